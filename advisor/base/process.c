@@ -1,0 +1,151 @@
+#include "base/process.h"
+
+#include "base/files.h"
+#include "base/words.h"
+
+#include <errno.h>
+#include <math.h>
+#include <poll.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+struct OvProcess {
+    OvHost *host;
+    char *name;
+    GPid launcher;
+    int socket;
+};
+
+static const char *or_null_device(const char *path)
+{
+    return path ? path : "/dev/null";
+}
+
+static GStrv launcher_argv(const OvHost *host, const OvCommand *command)
+{
+    GStrv argv = NULL;
+    g_autofree char *launcher = ov_host_helper_path(host, "ov-launch");
+    ov_words_add(&argv, launcher);
+    ov_words_add(&argv, command->executable ? command->executable : command->argv[0]);
+    ov_words_add(&argv, command->directory ? command->directory : ".");
+    ov_words_add(&argv, or_null_device(command->stdin_path));
+    ov_words_add(&argv, or_null_device(command->stdout_path));
+    ov_words_add(&argv, or_null_device(command->stderr_path));
+    ov_words_addf(&argv, "%.0f", ceil(command->timeout_s * 1e3));
+    ov_words_add(&argv, command->large_stack ? "1" : "0");
+    ov_words_extend(&argv, command->env);
+    ov_words_add(&argv, "--");
+    ov_words_extend(&argv, command->argv);
+    return argv;
+}
+
+OvProcess *ov_process_hold(OvHost *host, const OvCommand *command, GError **error)
+{
+    int sockets[2];
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets) != 0) {
+        ov_fail_errno(error, "cannot start %s", command->argv[0]);
+        return NULL;
+    }
+    g_autoptr(OvProcess) process = g_new0(OvProcess, 1);
+    *process = (OvProcess){host, g_strdup(command->argv[0]), 0, sockets[0]};
+    g_auto(GStrv) argv = launcher_argv(host, command);
+    const int target = OV_LAUNCH_FD;
+    bool started = g_spawn_async_with_pipes_and_fds(
+        NULL, (const char *const *)argv, NULL, G_SPAWN_DO_NOT_REAP_CHILD, NULL, NULL, -1, -1, -1,
+        &sockets[1], &target, 1, &process->launcher, NULL, NULL, NULL, error);
+    close(sockets[1]);
+    if (!started) {
+        g_prefix_error(error, "TMPDIR must name a directory where programs may run: ");
+        return NULL;
+    }
+    return g_steal_pointer(&process);
+}
+
+pid_t ov_process_launcher_pid(const OvProcess *process)
+{
+    return process->launcher;
+}
+
+void ov_process_release(OvProcess *process)
+{
+    send(process->socket, "", 1, MSG_NOSIGNAL);
+}
+
+int ov_process_done_fd(const OvProcess *process)
+{
+    return process->socket;
+}
+
+bool ov_process_wait(OvProcess *process, OvExit *ending, GError **error)
+{
+    struct pollfd watched[] = {{ov_host_stop_fd(process->host), POLLIN, 0},
+                               {process->socket, POLLIN, 0}};
+    while (poll(watched, G_N_ELEMENTS(watched), -1) < 0 && errno == EINTR) {
+    }
+    if (watched[0].revents) {
+        return ov_fail(error, OV_ERROR_INTERRUPTED, "interrupted");
+    }
+    if (recv(process->socket, ending, sizeof *ending, 0) != sizeof *ending) {
+        return ov_fail(error, OV_ERROR_SYSTEM, "the process that watched %s was killed",
+                       process->name);
+    }
+    errno = ending->start_errno;
+    return errno == 0 || ov_fail_errno(error, "cannot start %s", process->name);
+}
+
+void ov_process_free(OvProcess *process)
+{
+    if (!process) {
+        return;
+    }
+    shutdown(process->socket, SHUT_RDWR);
+    close(process->socket);
+    while (process->launcher > 0 && waitpid(process->launcher, NULL, 0) < 0 && errno == EINTR) {
+    }
+    g_free(process->name);
+    g_free(process);
+}
+
+bool ov_process_run(OvHost *host, const OvCommand *command, OvExit *ending, GError **error)
+{
+    if (ov_host_stop_signal(host)) {
+        return ov_fail(error, OV_ERROR_INTERRUPTED, "interrupted");
+    }
+    g_autoptr(OvProcess) process = ov_process_hold(host, command, error);
+    if (!process) {
+        return false;
+    }
+    ov_process_release(process);
+    return ov_process_wait(process, ending, error);
+}
+
+char *ov_process_capture(OvHost *host, const OvCommand *command, OvExit *ending, GError **error)
+{
+    g_autofree char *directory = ov_host_make_directory(host, "capture", error);
+    if (!directory) {
+        return NULL;
+    }
+    g_autofree char *path = g_build_filename(directory, "output", NULL);
+    OvCommand captured = *command;
+    captured.stdout_path = captured.stderr_path = path;
+    char *text = NULL;
+    if (ov_process_run(host, &captured, ending, error)) {
+        g_file_get_contents(path, &text, NULL, error);
+    }
+    ov_tree_remove(directory);
+    return text;
+}
+
+char *ov_exit_describe(const OvExit *ending)
+{
+    if (ending->timed_out) {
+        return g_strdup_printf("was still running after %.3g s", ending->wall_s);
+    }
+    if (ending->signal) {
+        return g_strdup_printf("was killed by signal %d (%s)", ending->signal,
+                               g_strsignal(ending->signal));
+    }
+    return g_strdup_printf("exited with code %d", ending->code);
+}

@@ -1,0 +1,22 @@
+/* NULL-terminated string lists, as commands and flags are. NULL counts as an empty list. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+#define OV_WORDS(...) ((char *[]){__VA_ARGS__, NULL})
+
+size_t ov_words_count(char *const *words);
+bool ov_words_contain(char *const *words, const char *word);
+
+/* These append copies to `*words`, which may start as NULL. */
+void ov_words_add(GStrv *words, const char *word);
+void ov_words_addf(GStrv *words, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void ov_words_extend(GStrv *words, char *const *more);
+
+/* Appends the words of `text` as a shell would split them. Fails on an unclosed quote. */
+bool ov_words_parse(GStrv *words, const char *text, GError **error);
+
+/* Text that a POSIX shell reads back as the same word or words; quoted only where needed. */
+char *ov_word_quote(const char *word);
+char *ov_words_quote(char *const *words);

@@ -1,0 +1,1 @@
+ov_add_probe(ov-launch EXECUTABLE launch.c)

@@ -1,0 +1,195 @@
+/* Starts, times and reaps one program. It is a process of its own because a child inherits its
+ * parent's peak memory, and because it still ends the program's children if ovadvise is killed. */
+#include "probe/launch.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+static double now_s(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+static bool redirect(int target, const char *path, int flags)
+{
+    int fd = open(path, flags, 0600);
+    return fd >= 0 && (fd == target || (dup2(fd, target) >= 0 && close(fd) == 0));
+}
+
+static void set_soft_limit(int resource, bool highest)
+{
+    struct rlimit limit;
+    if (getrlimit(resource, &limit) == 0) {
+        limit.rlim_cur = highest ? limit.rlim_max : 0;
+        setrlimit(resource, &limit);
+    }
+}
+
+/* Done before the clock starts: truncating the last run's output can take a while. */
+static bool prepare(char **argv)
+{
+    const int create = O_WRONLY | O_CREAT | O_TRUNC;
+    bool one_stream = strcmp(argv[OV_LAUNCH_STDOUT], argv[OV_LAUNCH_STDERR]) == 0;
+    set_soft_limit(RLIMIT_CORE, false);
+    if (argv[OV_LAUNCH_LARGE_STACK][0] == '1') {
+        set_soft_limit(RLIMIT_STACK, true);
+    }
+    return redirect(STDIN_FILENO, argv[OV_LAUNCH_STDIN], O_RDONLY) &&
+           redirect(STDOUT_FILENO, argv[OV_LAUNCH_STDOUT], create) &&
+           (one_stream ? dup2(STDOUT_FILENO, STDERR_FILENO) >= 0
+                       : redirect(STDERR_FILENO, argv[OV_LAUNCH_STDERR], create)) &&
+           chdir(argv[OV_LAUNCH_DIRECTORY]) == 0;
+}
+
+/* Returns the program's argv, which follows the changes. */
+static char **change_environment(char **change)
+{
+    for (; *change && strcmp(*change, "--") != 0; change++) {
+        if (strchr(*change, '=')) {
+            putenv(*change);
+        } else {
+            unsetenv(*change);
+        }
+    }
+    return *change ? change + 1 : change;
+}
+
+/* Returns the program's process id, or -1 with errno set. */
+static pid_t start(const char *executable, char **program_argv)
+{
+    int failure[2];
+    if (pipe2(failure, O_CLOEXEC) != 0) {
+        return -1;
+    }
+    pid_t pid = fork();
+    int reason = errno;
+    if (pid == 0) {
+        sigset_t none;
+        sigemptyset(&none);
+        sigprocmask(SIG_SETMASK, &none, NULL);
+        signal(SIGPIPE, SIG_DFL);
+        setpgid(0, 0);
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        execvp(executable, program_argv);
+        reason = errno;
+        _exit(write(failure[1], &reason, sizeof reason) > 0 ? 127 : 126);
+    }
+    close(failure[1]);
+    if (read(failure[0], &reason, sizeof reason) > 0) {
+        pid = -1;
+    }
+    close(failure[0]);
+    errno = reason;
+    return pid;
+}
+
+/* Returns when the program has ended, its time is up, or ovadvise has let go. */
+static void watch(pid_t program, int signal_fd, double deadline_s, OvExit *ending)
+{
+    for (;;) {
+        struct pollfd watched[] = {{signal_fd, POLLIN, 0}, {OV_LAUNCH_FD, POLLIN, 0}};
+        double left_ms = deadline_s > 0 ? (deadline_s - now_s()) * 1e3 : 1e9;
+        if (left_ms <= 0) {
+            ending->timed_out = true;
+            return;
+        }
+        if (poll(watched, 2, left_ms < 1e9 ? (int)left_ms + 1 : -1) <= 0) {
+            continue;
+        }
+        struct signalfd_siginfo received;
+        if (watched[1].revents || read(signal_fd, &received, sizeof received) < 0 ||
+            received.ssi_signo != SIGCHLD) {
+            ending->signal = SIGKILL;
+            return;
+        }
+        int status = 0;
+        for (pid_t ended; (ended = waitpid(-1, &status, WNOHANG)) > 0;) {
+            if (ended == program) {
+                ending->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+                ending->code = WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+                return;
+            }
+        }
+    }
+}
+
+/* As a subreaper we inherit whatever detached itself, one generation at a time. */
+static void end_descendants(pid_t program)
+{
+    kill(-program, SIGKILL);
+    char path[64];
+    snprintf(path, sizeof path, "/proc/self/task/%d/children", (int)getpid());
+    bool listed = false;
+    do {
+        char list[4096] = "";
+        int fd = open(path, O_RDONLY);
+        listed = fd >= 0 && read(fd, list, sizeof list - 1) >= 0;
+        if (fd >= 0) {
+            close(fd);
+        }
+        /* Only up to a space: a number cut off by the buffer would be a stranger's id. */
+        for (char *next = list, *space; (space = strchr(next, ' ')); next = space + 1) {
+            kill((pid_t)strtol(next, NULL, 10), SIGKILL);
+        }
+    } while (waitpid(listed ? -1 : -program, NULL, 0) > 0);
+}
+
+static void add_usage(OvExit *ending)
+{
+    struct rusage usage;
+    getrusage(RUSAGE_CHILDREN, &usage);
+    ending->user_s = (double)usage.ru_utime.tv_sec + (double)usage.ru_utime.tv_usec * 1e-6;
+    ending->system_s = (double)usage.ru_stime.tv_sec + (double)usage.ru_stime.tv_usec * 1e-6;
+    ending->page_faults = usage.ru_minflt + usage.ru_majflt;
+    ending->peak_kib = usage.ru_maxrss;
+}
+
+int main(int argc, char **argv)
+{
+    sigset_t watched;
+    sigemptyset(&watched);
+    sigaddset(&watched, SIGCHLD);
+    sigaddset(&watched, SIGTERM);
+    sigprocmask(SIG_BLOCK, &watched, NULL);
+    signal(SIGCHLD, SIG_DFL);
+    setpgid(0, 0);
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    fcntl(OV_LAUNCH_FD, F_SETFD, FD_CLOEXEC);
+    int signal_fd = signalfd(-1, &watched, SFD_CLOEXEC);
+    char go = 0;
+    if (argc <= OV_LAUNCH_ENVIRONMENT || signal_fd < 0 || read(OV_LAUNCH_FD, &go, 1) != 1) {
+        return EXIT_FAILURE;
+    }
+
+    OvExit ending = {.code = -1};
+    char **program_argv = change_environment(argv + OV_LAUNCH_ENVIRONMENT);
+    double timeout_s = (double)strtoll(argv[OV_LAUNCH_TIMEOUT_MS], NULL, 10) * 1e-3;
+    bool prepared = prepare(argv);
+    double start_s = now_s();
+    pid_t program = prepared ? start(argv[OV_LAUNCH_EXECUTABLE], program_argv) : -1;
+    if (program < 0) {
+        ending.start_errno = errno;
+    } else {
+        watch(program, signal_fd, timeout_s > 0 ? start_s + timeout_s : 0, &ending);
+        ending.wall_s = now_s() - start_s;
+        end_descendants(program);
+        add_usage(&ending);
+    }
+    return send(OV_LAUNCH_FD, &ending, sizeof ending, MSG_NOSIGNAL) > 0 ? EXIT_SUCCESS
+                                                                        : EXIT_FAILURE;
+}

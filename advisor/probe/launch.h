@@ -1,0 +1,39 @@
+/* What ovadvise and its launcher, ov-launch, say to each other.
+ *
+ * The launcher's arguments are the OvLaunchArgument values in order, then changes to the
+ * environment (NAME=VALUE sets, NAME unsets), "--" and the program's argv. It starts the program
+ * when a byte arrives on the socket OV_LAUNCH_FD, ends it when the socket closes, and answers with
+ * one OvExit after the program and all that it started are gone. */
+#pragma once
+
+#include <stdint.h>
+
+enum {
+    OV_LAUNCH_FD = 3,
+};
+
+typedef enum {
+    OV_LAUNCH_EXECUTABLE = 1,
+    OV_LAUNCH_DIRECTORY,
+    OV_LAUNCH_STDIN,
+    OV_LAUNCH_STDOUT,
+    OV_LAUNCH_STDERR,      /* the same path as stdout: one stream */
+    OV_LAUNCH_TIMEOUT_MS,  /* 0: none */
+    OV_LAUNCH_LARGE_STACK, /* 1: raise the stack limit to its hard limit */
+    OV_LAUNCH_ENVIRONMENT,
+} OvLaunchArgument;
+
+/* How a process ended, and what it and its children used. */
+typedef struct {
+    int32_t start_errno; /* not 0: it never started */
+    int32_t timed_out;
+    int32_t signal; /* 0 if it exited */
+    int32_t code;   /* -1 if it did not exit */
+    double wall_s;
+    double user_s;
+    double system_s;
+    int64_t page_faults;
+    int64_t peak_kib;
+} OvExit;
+
+_Static_assert(sizeof(OvExit) == 56, "OvExit crosses a process boundary");
