@@ -1,0 +1,1 @@
+ov_add_folder(model ov_base PkgConfig::jansson)
