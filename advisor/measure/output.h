@@ -1,0 +1,17 @@
+/* What one run left behind. */
+#pragma once
+
+#include <glib.h>
+
+typedef struct {
+    char *name; /* as the user would call it: relative to the working directory, or absolute */
+    char *path; /* where its bytes are, until the next run */
+} OvWrittenFile;
+
+typedef struct {
+    const char *stdout_path;
+    const GPtrArray *files; /* OvWrittenFile, created or changed by the run, in order of name */
+    char *const *arguments; /* echoes of these are no results */
+    long threads;
+    double wall_s;
+} OvOutput;
