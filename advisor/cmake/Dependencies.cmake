@@ -1,7 +1,7 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(glib REQUIRED IMPORTED_TARGET glib-2.0>=2.68)
 pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson>=2.13)
-pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3>=3.34)
+pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3>=3.35)
 pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc>=2.4)
 pkg_check_modules(elfutils REQUIRED IMPORTED_TARGET libelf libdw)
 

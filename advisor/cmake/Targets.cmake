@@ -5,7 +5,7 @@ target_include_directories(ov_language INTERFACE ${PROJECT_SOURCE_DIR}/advisor $
 
 add_library(ov_warnings INTERFACE)
 target_compile_options(ov_warnings INTERFACE -Wall -Wextra -Wshadow -Wformat=2 -Wvla
-  -Wstrict-prototypes -Wmissing-prototypes $<$<BOOL:${OV_WERROR}>:-Werror>)
+  -Wno-missing-field-initializers -Wstrict-prototypes -Wmissing-prototypes $<$<BOOL:${OV_WERROR}>:-Werror>)
 
 # Everything but probe/, which runs in and beside the user's processes and has libc alone.
 add_library(ov_hosted INTERFACE)

@@ -31,23 +31,15 @@ static bool redirect(int target, const char *path, int flags)
     return fd >= 0 && (fd == target || (dup2(fd, target) >= 0 && close(fd) == 0));
 }
 
-static void set_soft_limit(int resource, bool highest)
-{
-    struct rlimit limit;
-    if (getrlimit(resource, &limit) == 0) {
-        limit.rlim_cur = highest ? limit.rlim_max : 0;
-        setrlimit(resource, &limit);
-    }
-}
-
 /* Done before the clock starts: truncating the last run's output can take a while. */
 static bool prepare(char **argv)
 {
     const int create = O_WRONLY | O_CREAT | O_TRUNC;
     bool one_stream = strcmp(argv[OV_LAUNCH_STDOUT], argv[OV_LAUNCH_STDERR]) == 0;
-    set_soft_limit(RLIMIT_CORE, false);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     if (argv[OV_LAUNCH_LARGE_STACK][0] == '1') {
-        set_soft_limit(RLIMIT_STACK, true);
+        struct rlimit limit = ov_large_stack_limit();
+        setrlimit(RLIMIT_STACK, &limit);
     }
     return redirect(STDIN_FILENO, argv[OV_LAUNCH_STDIN], O_RDONLY) &&
            redirect(STDOUT_FILENO, argv[OV_LAUNCH_STDOUT], create) &&

@@ -7,9 +7,11 @@
 #pragma once
 
 #include <stdint.h>
+#include <sys/resource.h>
 
 enum {
     OV_LAUNCH_FD = 3,
+    OV_LARGE_STACK_BYTES = 1 << 30, /* not unlimited: endless recursion would take all memory */
 };
 
 typedef enum {
@@ -19,9 +21,21 @@ typedef enum {
     OV_LAUNCH_STDOUT,
     OV_LAUNCH_STDERR,      /* the same path as stdout: one stream */
     OV_LAUNCH_TIMEOUT_MS,  /* 0: none */
-    OV_LAUNCH_LARGE_STACK, /* 1: raise the stack limit to its hard limit */
+    OV_LAUNCH_LARGE_STACK, /* 1: raise the stack limit to OV_LARGE_STACK_BYTES, if allowed */
     OV_LAUNCH_ENVIRONMENT,
 } OvLaunchArgument;
+
+/* The stack limit that OV_LAUNCH_LARGE_STACK sets. */
+static inline struct rlimit ov_large_stack_limit(void)
+{
+    struct rlimit limit = {0};
+    getrlimit(RLIMIT_STACK, &limit);
+    if (limit.rlim_cur < OV_LARGE_STACK_BYTES) {
+        limit.rlim_cur =
+            limit.rlim_max < OV_LARGE_STACK_BYTES ? limit.rlim_max : OV_LARGE_STACK_BYTES;
+    }
+    return limit;
+}
 
 /* How a process ended, and what it and its children used. */
 typedef struct {

@@ -1,0 +1,95 @@
+#include "machine/describe.h"
+
+#include "base/words.h"
+
+#include <sys/utsname.h>
+
+/* Anything else may hold a secret, and a stored study gets passed around. */
+static const char PERFORMANCE_VARIABLES[] =
+    "^((OMP|GOMP|KMP|MALLOC)_\\w*|GLIBC_TUNABLES|LD_PRELOAD|(MKL|OPENBLAS|BLIS)_NUM_THREADS)=";
+
+static long count_distinct(const OvTopology *topology, size_t member_offset)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < topology->places->len; i++) {
+        const OvPlace *place = &g_array_index(topology->places, OvPlace, i);
+        g_hash_table_add(seen, GINT_TO_POINTER(G_STRUCT_MEMBER(long, place, member_offset)));
+    }
+    return g_hash_table_size(seen);
+}
+
+/* The distinct captures of `pattern` in a file, joined; NULL if it is unreadable or nothing
+ * matches. */
+static char *captured_in_file(const char *path, const char *pattern)
+{
+    g_autofree char *text = NULL;
+    if (!g_file_get_contents(path, &text, NULL, NULL)) {
+        return NULL;
+    }
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    g_auto(GStrv) found = NULL;
+    for (g_regex_match(regex, text, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_autofree char *part = g_match_info_fetch(match, 1);
+        if (!ov_words_contain(found, part)) {
+            ov_words_add(&found, part);
+        }
+    }
+    return found ? g_strjoinv("\n", found) : NULL;
+}
+
+static GStrv performance_environment(void)
+{
+    g_auto(GStrv) all = g_get_environ();
+    GStrv kept = NULL;
+    for (char **setting = all; *setting; setting++) {
+        if (g_regex_match_simple(PERFORMANCE_VARIABLES, *setting, G_REGEX_RAW, 0)) {
+            ov_words_add(&kept, *setting);
+        }
+    }
+    return kept;
+}
+
+OvMachine *ov_machine_describe(const OvTopology *topology, double cpu_quota)
+{
+    struct utsname system;
+    uname(&system);
+    OvMachine *machine = ov_machine_new();
+    machine->host = g_strdup(system.nodename);
+    machine->architecture = g_strdup(system.machine);
+    machine->kernel = g_strdup(system.release);
+    machine->cpu = g_strdup(topology->cpu);
+    machine->packages = count_distinct(topology, offsetof(OvPlace, package));
+    machine->numa_nodes = count_distinct(topology, offsetof(OvPlace, numa_node));
+    machine->cores = count_distinct(topology, offsetof(OvPlace, core));
+    machine->hardware_threads = topology->places->len;
+    machine->cpu_quota = cpu_quota;
+    /* Rounded down: a team that outspends its quota is throttled as a whole. */
+    machine->usable_threads = (long)fmax(1, floor(fmin(cpu_quota, topology->places->len)));
+    machine->huge_pages =
+        captured_in_file("/sys/kernel/mm/transparent_hugepage/enabled", "\\[(\\w+)\\]");
+    machine->environment = performance_environment();
+    return machine;
+}
+
+GArray *ov_machine_thread_counts(const OvMachine *machine)
+{
+    GArray *counts = g_array_new(FALSE, FALSE, sizeof(long));
+    long package_cores = machine->cores / MAX(1, machine->packages);
+    for (long count = machine->usable_threads; count >= 1;) {
+        g_array_append_val(counts, count);
+        if (count > machine->cores) {
+            count = machine->cores;
+        } else {
+            count = count > package_cores ? MAX(package_cores, count / 2) : count / 2;
+        }
+    }
+    return counts;
+}
+
+char *ov_cpu_fingerprint(void)
+{
+    char *lines = captured_in_file("/proc/cpuinfo", "^((model|cpu family|flags|Features|CPU ).*)$");
+    return lines ? lines : g_strdup(g_get_host_name());
+}

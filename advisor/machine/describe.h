@@ -1,0 +1,15 @@
+/* This computer as a study records it. */
+#pragma once
+
+#include "machine/topology.h"
+#include "model/machine.h"
+
+/* `cpu_quota` is in CPUs, NAN for none. */
+OvMachine *ov_machine_describe(const OvTopology *topology, double cpu_quota);
+
+/* The thread counts worth trying, from most to fewest: every hardware thread, every core, a
+ * package, then halves. Items are long. */
+GArray *ov_machine_thread_counts(const OvMachine *machine);
+
+/* Text that differs between processors for which -march=native may differ. */
+char *ov_cpu_fingerprint(void);

@@ -1,0 +1,67 @@
+#include "model/study.h"
+
+static const char *const VERDICT_NAMES[] = {"no_gain", "faster", NULL};
+static const char *const MODE_NAMES[] = {"measured", NULL};
+const char *const ov_state_names[] = {"running",     "complete", "out_of_time",
+                                      "interrupted", "failed",   NULL};
+
+static const OvField ADVICE_FIELDS[] = {
+    OV_CHOICE(OvAdvice, verdict, VERDICT_NAMES),
+    OV_FIELD(OvAdvice, trial, COUNT),
+    OV_FIELD(OvAdvice, label, TEXT),
+    OV_NESTED(OvAdvice, variant, RECORD, ov_variant),
+    OV_NESTED(OvAdvice, speedup, RECORD, ov_speedup),
+    OV_CHOICE(OvAdvice, output, ov_match_names),
+    OV_FIELD(OvAdvice, largest_difference, REAL),
+    OV_FIELD(OvAdvice, build_command, TEXT),
+    OV_FIELD(OvAdvice, run_command, TEXT),
+    OV_FIELD(OvAdvice, costs, WORDS),
+};
+OV_DEFINE_RECORD(OvAdvice, ov_advice, ADVICE_FIELDS)
+
+static const OvField COMPILER_USED_FIELDS[] = {
+    OV_FIELD(OvCompilerUsed, compiler, TEXT),
+    OV_FIELD(OvCompilerUsed, family, TEXT),
+    OV_FIELD(OvCompilerUsed, version, TEXT),
+};
+OV_DEFINE_RECORD(OvCompilerUsed, ov_compiler_used, COMPILER_USED_FIELDS)
+
+static const OvField STUDY_FIELDS[] = {
+    OV_FIELD(OvStudy, study, COUNT),
+    OV_CHOICE(OvStudy, mode, MODE_NAMES),
+    OV_FIELD(OvStudy, command, TEXT),
+    OV_CHOICE(OvStudy, state, ov_state_names),
+    OV_FIELD(OvStudy, error, TEXT),
+    OV_FIELD(OvStudy, started, TEXT),
+    OV_FIELD(OvStudy, version, TEXT),
+    OV_FIELD(OvStudy, seed, COUNT),
+    OV_FIELD(OvStudy, budget, REAL),
+    OV_FIELD(OvStudy, seconds, REAL),
+    OV_FIELD(OvStudy, builds, COUNT),
+    OV_FIELD(OvStudy, runs, COUNT),
+    OV_NESTED(OvStudy, program, RECORD, ov_workload),
+    OV_NESTED(OvStudy, machine, RECORD, ov_machine),
+    OV_NESTED(OvStudy, compilers, LIST, ov_compiler_used),
+    OV_NESTED(OvStudy, recommendation, RECORD, ov_advice),
+    OV_NESTED(OvStudy, conservative, RECORD, ov_advice),
+    OV_NESTED(OvStudy, unverified, RECORD, ov_advice),
+    OV_NESTED(OvStudy, baseline, RECORD, ov_trial),
+    OV_NESTED(OvStudy, trials, LIST, ov_trial),
+    OV_NESTED(OvStudy, result_check, RECORD, ov_result_check),
+    OV_NESTED(OvStudy, warnings, LIST, ov_warning),
+};
+OV_DEFINE_RECORD(OvStudy, ov_study, STUDY_FIELDS)
+
+static const OvField SUMMARY_FIELDS[] = {
+    OV_FIELD(OvSummary, study, COUNT),
+    OV_FIELD(OvSummary, started, TEXT),
+    OV_FIELD(OvSummary, command, TEXT),
+    OV_CHOICE(OvSummary, state, ov_state_names),
+    OV_FIELD(OvSummary, program, TEXT),
+    OV_FIELD(OvSummary, directory, TEXT),
+    OV_FIELD(OvSummary, host, TEXT),
+    OV_FIELD(OvSummary, baseline_seconds, REAL),
+    OV_NESTED(OvSummary, speedup, RECORD, ov_speedup),
+    OV_FIELD(OvSummary, label, TEXT),
+};
+OV_DEFINE_RECORD(OvSummary, ov_summary, SUMMARY_FIELDS)

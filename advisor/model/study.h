@@ -1,0 +1,87 @@
+/* One invocation and all that it found. A stored study alone reproduces its report. */
+#pragma once
+
+#include "model/machine.h"
+#include "model/trial.h"
+#include "model/warning.h"
+#include "model/workload.h"
+
+typedef enum {
+    OV_VERDICT_NO_GAIN,
+    OV_VERDICT_FASTER,
+} OvVerdict;
+
+typedef struct {
+    OvVerdict verdict;
+    long trial; /* the id of the trial behind it */
+    char *label;
+    OvVariant *variant;
+    OvSpeedup *speedup; /* NULL unless faster */
+    OvMatch output;
+    double largest_difference;
+    char *build_command;
+    char *run_command;
+    GStrv costs; /* what its flags and settings give up */
+} OvAdvice;
+OV_DECLARE_RECORD(OvAdvice, ov_advice)
+
+typedef struct {
+    char *compiler;
+    char *family;
+    char *version;
+} OvCompilerUsed;
+OV_DECLARE_RECORD(OvCompilerUsed, ov_compiler_used)
+
+typedef enum {
+    OV_MODE_MEASURED,
+} OvMode;
+
+typedef enum {
+    OV_STATE_RUNNING, /* also of a study whose process was killed */
+    OV_STATE_COMPLETE,
+    OV_STATE_OUT_OF_TIME, /* the budget ended it before anything could be proved */
+    OV_STATE_INTERRUPTED,
+    OV_STATE_FAILED,
+} OvState;
+extern const char *const ov_state_names[];
+
+typedef struct {
+    long study; /* the id in the knowledge base */
+    OvMode mode;
+    char *command;
+    OvState state;
+    char *error;   /* why it failed */
+    char *started; /* ISO 8601, UTC */
+    char *version; /* of ovadvise */
+    long seed;
+    double budget;
+    double seconds;
+    long builds;
+    long runs;
+    OvWorkload *program;
+    OvMachine *machine;
+    GPtrArray *compilers; /* OvCompilerUsed */
+    OvAdvice *recommendation;
+    OvAdvice *conservative;
+    OvAdvice *unverified; /* faster with relaxed maths, whose results nothing could check */
+    OvTrial *baseline;
+    GPtrArray *trials; /* OvTrial */
+    OvResultCheck *result_check;
+    GPtrArray *warnings; /* OvWarning */
+} OvStudy;
+OV_DECLARE_RECORD(OvStudy, ov_study)
+
+/* A study as a line of the history. */
+typedef struct {
+    long study;
+    char *started;
+    char *command;
+    OvState state;
+    char *program;
+    char *directory;
+    char *host;
+    double baseline_seconds;
+    OvSpeedup *speedup;
+    char *label; /* of the recommendation */
+} OvSummary;
+OV_DECLARE_RECORD(OvSummary, ov_summary)

@@ -1,0 +1,74 @@
+#include "model/workload.h"
+
+#include "base/words.h"
+
+#include <string.h>
+
+static const OvField WORKLOAD_FIELDS[] = {
+    OV_FIELD(OvWorkload, name, TEXT),         OV_FIELD(OvWorkload, executable, TEXT),
+    OV_FIELD(OvWorkload, directory, TEXT),    OV_FIELD(OvWorkload, sources, WORDS),
+    OV_FIELD(OvWorkload, source_hash, TEXT),  OV_FIELD(OvWorkload, cflags, WORDS),
+    OV_FIELD(OvWorkload, ldflags, WORDS),     OV_FIELD(OvWorkload, arguments, WORDS),
+    OV_FIELD(OvWorkload, inputs, WORDS),      OV_FIELD(OvWorkload, stdin_file, TEXT),
+    OV_FIELD(OvWorkload, stack_limit, TEXT),  OV_FIELD(OvWorkload, tolerance, REAL),
+    OV_FIELD(OvWorkload, ignore, WORDS),      OV_FIELD(OvWorkload, check, TEXT),
+    OV_FIELD(OvWorkload, expect_exit, COUNT),
+};
+OV_DEFINE_RECORD(OvWorkload, ov_workload, WORKLOAD_FIELDS)
+
+static const struct {
+    const char *name;
+    const char *endings;
+} LANGUAGES[] = {
+    [OV_LANGUAGE_C] = {"C", " .c "},
+    [OV_LANGUAGE_CXX] = {"C++", " .cpp .cc .cxx .c++ .cp .C .CPP "},
+    [OV_LANGUAGE_FORTRAN] = {"Fortran", " .f .for .ftn .f90 .f95 .f03 .f08 .F .FOR .FTN .fpp .F90"
+                                        " .F95 .F03 .F08 "},
+};
+
+OvLanguage ov_language_of(const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    g_autofree char *ending = g_strdup_printf(" %s ", dot ? dot : "none");
+    OvLanguage language = OV_LANGUAGE_C;
+    while (language < OV_LANGUAGE_COUNT && !strstr(LANGUAGES[language].endings, ending)) {
+        language++;
+    }
+    return language;
+}
+
+const char *ov_language_name(OvLanguage language)
+{
+    return LANGUAGES[language].name;
+}
+
+bool ov_workload_uses(const OvWorkload *workload, OvLanguage language)
+{
+    for (char **source = workload->sources; source && *source; source++) {
+        if (ov_language_of(*source) == language) {
+            return true;
+        }
+    }
+    return false;
+}
+
+OvLanguage ov_workload_link_language(const OvWorkload *workload)
+{
+    OvLanguage language = OV_LANGUAGE_FORTRAN;
+    while (language > OV_LANGUAGE_C && !ov_workload_uses(workload, language)) {
+        language--;
+    }
+    return language;
+}
+
+GStrv ov_arguments_for_threads(char *const *arguments, long threads)
+{
+    g_autofree char *count = g_strdup_printf("%ld", threads);
+    GStrv filled = NULL;
+    for (; arguments && *arguments; arguments++) {
+        g_autoptr(GString) argument = g_string_new(*arguments);
+        g_string_replace(argument, "{threads}", count, 0);
+        ov_words_add(&filled, argument->str);
+    }
+    return filled;
+}
