@@ -1,0 +1,1 @@
+ov_add_folder(toolchain ov_machine ov_model ov_base)

@@ -1,0 +1,101 @@
+#include "toolchain/build_inputs.h"
+
+#include "base/words.h"
+#include "machine/describe.h"
+#include "toolchain/commands.h"
+#include "toolchain/fortran.h"
+
+#include <string.h>
+
+static const char COMPILER_VARIABLES[] =
+    "^(\\w*PATH|GCC_\\w+|CCC_\\w+|OMPI_\\w+|MPICH_\\w+|I_MPI_\\w+|SOURCE_DATE_EPOCH)=";
+
+char *ov_build_key(const OvWorkload *workload, const OvCompiler *compiler, char *const *flags)
+{
+    g_autofree char *command = ov_build_command(workload, compiler, flags);
+    g_autofree char *cpu = ov_cpu_fingerprint();
+    g_auto(GStrv) parts = NULL;
+    ov_words_extend(&parts, OV_WORDS(command, workload->directory, compiler->banner, cpu));
+    g_auto(GStrv) environment = g_get_environ();
+    for (char **setting = environment; *setting; setting++) {
+        if (g_regex_match_simple(COMPILER_VARIABLES, *setting, G_REGEX_RAW, 0)) {
+            ov_words_add(&parts, *setting);
+        }
+    }
+    g_autofree char *all = ov_words_quote(parts);
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, all, -1);
+}
+
+static void add_path(GHashTable *paths, const OvWorkload *workload, const char *name)
+{
+    /* Not canonical: through a link, "dir/../x" may be another file than "x". */
+    g_hash_table_add(paths, g_path_is_absolute(name)
+                                ? g_strdup(name)
+                                : g_build_filename(workload->directory, name, NULL));
+}
+
+/* Make escapes as a shell does, but for quotes. A misread name is no file, and so is not cached. */
+static bool add_make_rule(GHashTable *paths, const OvWorkload *workload, const char *rule_path)
+{
+    g_autofree char *rule = NULL;
+    g_auto(GStrv) words = NULL;
+    if (!g_file_get_contents(rule_path, &rule, NULL, NULL) || !ov_words_parse(&words, rule, NULL)) {
+        return false;
+    }
+    for (char **word = words; word && *word; word++) {
+        if (**word && !g_str_has_suffix(*word, ":")) {
+            add_path(paths, workload, *word);
+        }
+    }
+    return true;
+}
+
+static bool add_linked(GHashTable *paths, const OvWorkload *workload, const char *directory)
+{
+    g_autofree char *list_path = g_build_filename(directory, "linked", NULL);
+    g_autofree char *list = NULL;
+    if (!g_file_get_contents(list_path, &list, NULL, NULL)) {
+        return false;
+    }
+    /* Some linkers write archive.a(member.o), or -lname (path). */
+    g_auto(GStrv) names =
+        g_strsplit_set(list, "\n()", -1);
+    for (char **name = names; *name; name++) {
+        g_autofree char *path = g_canonicalize_filename(*name, workload->directory);
+        if (!g_str_has_prefix(path, directory) && g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
+            add_path(paths, workload, *name);
+        }
+    }
+    return true;
+}
+
+GStrv ov_build_inputs(const OvWorkload *workload, const OvCompiler *compiler, char *const *flags,
+                      const char *directory)
+{
+    g_autoptr(GHashTable) paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (size_t i = 0; workload->sources[i]; i++) {
+        OvLanguage language = ov_language_of(workload->sources[i]);
+        g_autofree char *driver = g_find_program_in_path(compiler->drivers[language]);
+        g_autofree char *rule = g_strdup_printf("%s/%zu.d", directory, i);
+        add_path(paths, workload, workload->sources[i]);
+        add_path(paths, workload, driver ? driver : compiler->drivers[language]);
+        if (language == OV_LANGUAGE_FORTRAN) {
+            g_auto(GStrv) included = ov_fortran_inputs(workload, workload->sources[i]);
+            for (char **path = included; path && *path; path++) {
+                add_path(paths, workload, *path);
+            }
+        } else if (!add_make_rule(paths, workload, rule)) {
+            return NULL;
+        }
+    }
+    for (; *flags; flags++) {
+        if (**flags == '@') {
+            add_path(paths, workload, *flags + 1);
+        }
+    }
+    if (!add_linked(paths, workload, directory)) {
+        return NULL;
+    }
+    g_autofree GStrv names = (GStrv)g_hash_table_get_keys_as_array(paths, NULL);
+    return g_strdupv(names);
+}

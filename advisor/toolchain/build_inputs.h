@@ -1,0 +1,13 @@
+/* What a build depends on, for the cache. */
+#pragma once
+
+#include "toolchain/compiler.h"
+
+/* A digest of all but files that decides a build: compiler, flags, names, environment, CPU. */
+char *ov_build_key(const OvWorkload *workload, const OvCompiler *compiler, char *const *flags);
+
+/* The files read by the build in `directory`: sources, headers, libraries and drivers. It holds a
+ * make rule N.d for each C or C++ source N, and the linker's list in `linked`. NULL if any of
+ * them cannot be read. */
+GStrv ov_build_inputs(const OvWorkload *workload, const OvCompiler *compiler, char *const *flags,
+                      const char *directory);

@@ -1,0 +1,239 @@
+#include "toolchain/builder.h"
+
+#include "base/files.h"
+#include "base/process.h"
+#include "base/words.h"
+#include "toolchain/build_inputs.h"
+#include "toolchain/cache.h"
+#include "toolchain/commands.h"
+
+#include <string.h>
+
+enum {
+    FAILURE_LINES = 24,
+    ALL_FORTRAN = -1, /* modules make the Fortran sources one job, in order */
+};
+
+/* One build while it is under way. */
+typedef struct {
+    OvBuild *build;
+    char *directory;
+    char *key;
+    int unfinished_jobs;
+    bool abandoned;
+} Progress;
+
+typedef struct {
+    Progress *progress;
+    long source;
+} Job;
+
+typedef struct {
+    const OvBuilder *builder;
+    gint64 started_us; /* real time, to compare with files */
+    gint64 deadline_us;
+    GMutex lock; /* over `error` and every Progress */
+    GError *error;
+} Batch;
+
+/* gfortran prefers a stale .mod in its current directory to the one that it just wrote, so it
+ * runs in the build directory, and relative paths must be spelled out. */
+static void make_paths_absolute(GStrv words, const char *directory)
+{
+    for (char **word = words; *word; word++) {
+        int prefix = g_str_has_prefix(*word, "-I") || g_str_has_prefix(*word, "-L") ? 2 : 0;
+        const char *name = *word + prefix;
+        g_autofree char *path = g_build_filename(directory, name, NULL);
+        bool on_path = word == words && !strchr(name, '/');
+        if (*name && !strchr("-/", *name) && !on_path && g_file_test(path, G_FILE_TEST_EXISTS)) {
+            char *absolute = g_strdup_printf("%.*s%s", prefix, *word, path);
+            g_free(*word);
+            *word = absolute;
+        }
+    }
+}
+
+static char *failure_words(const char *driver, const char *log, const OvExit *ending)
+{
+    g_autofree char *words = ov_log_head(log, FAILURE_LINES);
+    g_autofree char *how = ov_exit_describe(ending);
+    return *words ? g_steal_pointer(&words) : g_strdup_printf("%s %s", driver, how);
+}
+
+/* Runs one compiler command unless its build is already lost, and returns whether it succeeded. */
+static bool run_step(Batch *batch, Progress *progress, GStrv argv, const char *step, bool fortran)
+{
+    const OvWorkload *workload = batch->builder->workload;
+    g_autofree char *output = g_build_filename(progress->directory, step, NULL);
+    g_autofree char *log = g_strconcat(output, ".log", NULL);
+    g_autofree char *temporary = g_strconcat("TMPDIR=", progress->directory, NULL);
+    if (fortran) {
+        make_paths_absolute(argv, workload->directory);
+    }
+    OvCommand command = {
+        .argv = argv,
+        .env = OV_WORDS(temporary),
+        .directory = fortran ? progress->directory : workload->directory,
+        .stdout_path = output,
+        .stderr_path = log,
+        .timeout_s = (double)(batch->deadline_us - g_get_monotonic_time()) / G_USEC_PER_SEC,
+    };
+    g_mutex_lock(&batch->lock);
+    bool wanted = !progress->abandoned && !batch->error && command.timeout_s > 0;
+    g_mutex_unlock(&batch->lock);
+
+    OvExit ending = {.code = -1};
+    g_autoptr(GError) error = NULL;
+    bool ran = wanted && ov_process_run(batch->builder->host, &command, &ending, &error);
+    if (ran && ending.code == 0) {
+        return true;
+    }
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&batch->lock);
+    if (ran && !ending.timed_out && !progress->abandoned) {
+        progress->build->failure = failure_words(argv[0], log, &ending);
+    }
+    if (!batch->error) {
+        batch->error = g_steal_pointer(&error);
+    }
+    progress->abandoned = true;
+    return false;
+}
+
+static void compile(Batch *batch, Progress *progress, long index)
+{
+    const OvWorkload *workload = batch->builder->workload;
+    OvLanguage language = ov_language_of(workload->sources[index]);
+    g_auto(GStrv) argv =
+        ov_compile_words(workload, progress->build->compiler, progress->build->flags, language);
+    ov_words_extend(&argv, OV_WORDS("-c", workload->sources[index], "-o"));
+    ov_words_addf(&argv, "%s/%ld.o", progress->directory, index);
+    if (language != OV_LANGUAGE_FORTRAN) {
+        ov_words_extend(&argv, OV_WORDS("-MD", "-MT", "object", "-MF"));
+        ov_words_addf(&argv, "%s/%ld.d", progress->directory, index);
+    }
+    g_autofree char *step = g_strdup_printf("compiled-%ld", index);
+    run_step(batch, progress, argv, step, language == OV_LANGUAGE_FORTRAN);
+}
+
+static void link_and_cache(Batch *batch, Progress *progress)
+{
+    const OvWorkload *workload = batch->builder->workload;
+    OvBuild *build = progress->build;
+    g_autofree char *binary =
+        g_build_filename(progress->directory, "bin", workload->executable, NULL);
+    g_auto(GStrv) libraries = ov_library_words(workload);
+    g_auto(GStrv) argv =
+        ov_compile_words(workload, build->compiler, build->flags, build->compiler->language);
+    for (size_t i = 0; workload->sources[i]; i++) {
+        ov_words_addf(&argv, "%s/%zu.o", progress->directory, i);
+    }
+    ov_words_extend(&argv, OV_WORDS("-o", binary, "-Wl,--trace"));
+    ov_words_extend(&argv, libraries);
+    if (!run_step(batch, progress, argv, "linked", false)) {
+        return;
+    }
+    if (!g_file_test(binary, G_FILE_TEST_IS_EXECUTABLE)) {
+        build->failure =
+            g_strdup("the compiler wrote no executable; remove flags such as -c or -S");
+        return;
+    }
+    g_auto(GStrv) inputs = progress->key ? ov_build_inputs(workload, build->compiler, build->flags,
+                                                   progress->directory)
+                                 : NULL;
+    if (inputs) {
+        ov_cache_store(batch->builder->cache, progress->key, inputs, batch->started_us, binary);
+    }
+    build->binary = g_steal_pointer(&binary);
+}
+
+static void run_job(void *job_pointer, void *batch_pointer)
+{
+    g_autofree Job *job = job_pointer;
+    Batch *batch = batch_pointer;
+    char **sources = batch->builder->workload->sources;
+    for (long i = 0; sources[i]; i++) {
+        if (job->source == (ov_language_of(sources[i]) == OV_LANGUAGE_FORTRAN ? ALL_FORTRAN : i)) {
+            compile(batch, job->progress, i);
+        }
+    }
+    if (g_atomic_int_dec_and_test(&job->progress->unfinished_jobs)) {
+        link_and_cache(batch, job->progress);
+    }
+}
+
+static void queue_jobs(GThreadPool *pool, const OvWorkload *workload, Progress *progress)
+{
+    g_autoptr(GPtrArray) jobs = g_ptr_array_new();
+    if (ov_workload_uses(workload, OV_LANGUAGE_FORTRAN)) {
+        g_ptr_array_add(jobs, g_memdup2(&(Job){progress, ALL_FORTRAN}, sizeof(Job)));
+    }
+    for (long i = 0; workload->sources[i]; i++) {
+        if (ov_language_of(workload->sources[i]) != OV_LANGUAGE_FORTRAN) {
+            g_ptr_array_add(jobs, g_memdup2(&(Job){progress, i}, sizeof(Job)));
+        }
+    }
+    progress->unfinished_jobs = (int)jobs->len;
+    for (guint i = 0; i < jobs->len; i++) {
+        g_thread_pool_push(pool, jobs->pdata[i], NULL);
+    }
+}
+
+/* Makes the build's directory, and takes the binary from the cache if it is there. */
+static bool prepare(const OvBuilder *builder, Progress *progress, GError **error)
+{
+    OvBuild *build = progress->build;
+    progress->directory = build->directory ? g_strdup(build->directory)
+                                           : ov_host_make_directory(builder->host, "build", error);
+    if (!progress->directory) {
+        return false;
+    }
+    g_autofree char *bin = g_build_filename(progress->directory, "bin", NULL);
+    if (!ov_directory_make(bin, error)) {
+        return false;
+    }
+    if (builder->cache && !build->directory) {
+        g_autofree char *binary = g_build_filename(bin, builder->workload->executable, NULL);
+        progress->key = ov_build_key(builder->workload, build->compiler, build->flags);
+        build->cached = ov_cache_fetch(builder->cache, progress->key, binary);
+        build->binary = build->cached ? g_steal_pointer(&binary) : NULL;
+    }
+    return true;
+}
+
+bool ov_builder_build(const OvBuilder *builder, OvBuild *builds, size_t count, double timeout_s,
+                      GError **error)
+{
+    Batch batch = {.builder = builder,
+                   .started_us = g_get_real_time(),
+                   .deadline_us = g_get_monotonic_time() + (gint64)(timeout_s * G_USEC_PER_SEC)};
+    g_mutex_init(&batch.lock);
+    g_autofree Progress *progress = g_new0(Progress, count);
+    GThreadPool *pool = g_thread_pool_new(run_job, &batch, (int)builder->jobs, FALSE, NULL);
+    bool prepared = true;
+    for (size_t i = 0; i < count && prepared; i++) {
+        progress[i].build = &builds[i];
+        prepared = prepare(builder, &progress[i], error);
+        if (prepared && !builds[i].cached) {
+            queue_jobs(pool, builder->workload, &progress[i]);
+        }
+    }
+    g_thread_pool_free(pool, FALSE, TRUE);
+    g_mutex_clear(&batch.lock);
+    for (size_t i = 0; i < count; i++) {
+        g_free(progress[i].directory);
+        g_free(progress[i].key);
+    }
+    if (builder->cache) {
+        ov_cache_trim(builder->cache, OV_CACHE_MAX_BYTES);
+    }
+    if (batch.error) {
+        g_propagate_error(prepared ? error : NULL, batch.error);
+    }
+    return prepared && !batch.error;
+}
+
+void ov_build_clear(OvBuild *build)
+{
+    g_clear_pointer(&build->binary, g_free);
+    g_clear_pointer(&build->failure, g_free);
+}

@@ -1,0 +1,30 @@
+/* Turns flags into binaries, in parallel and through the cache. Writes nothing beside the sources.
+ */
+#pragma once
+
+#include "toolchain/compiler.h"
+
+typedef struct {
+    OvHost *host;
+    const OvWorkload *workload;
+    const char *cache; /* a directory; NULL for none */
+    long jobs;
+} OvBuilder;
+
+typedef struct {
+    const OvCompiler *compiler;
+    char *const *flags;
+    const char *directory; /* optional: build here, uncached, beside a recorded profile */
+
+    /* After building, `binary` or `failure` is set, or neither if the time ran out. Both owned. */
+    char *binary;
+    char *failure; /* the compiler's words */
+    bool cached;
+} OvBuild;
+
+/* Returns when every compiler has ended. A build that fails is a result, not an error. */
+bool ov_builder_build(const OvBuilder *builder, OvBuild *builds, size_t count, double timeout_s,
+                      GError **error);
+
+void ov_build_clear(OvBuild *build);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(OvBuild, ov_build_clear)

@@ -1,0 +1,12 @@
+/* Checks the user's source files and fills in what follows from them. */
+#pragma once
+
+#include "base/error.h"
+#include "model/workload.h"
+
+/* Sets the name, the executable and the hash, and puts the sources in build order. A file that
+ * is missing, unreadable or no source is OV_ERROR_USAGE. */
+bool ov_sources_prepare(OvWorkload *workload, GError **error);
+
+/* Whether the sources still have the contents that ov_sources_prepare saw. */
+bool ov_sources_unchanged(const OvWorkload *workload);
