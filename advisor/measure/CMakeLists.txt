@@ -1,0 +1,1 @@
+ov_add_folder(measure ov_model ov_base)

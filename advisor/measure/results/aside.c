@@ -1,0 +1,135 @@
+#include "measure/results/aside.h"
+
+#include <math.h>
+
+/* A clock does not repeat this many digits, not counting the first of each value. */
+enum {
+    DIGITS_BEYOND_TIME = 4,
+    DIGITS_BEYOND_CLOCK = 6,
+    DIGITS_OF_STEP_TIME = 3,
+};
+
+const char *ov_aside_name(OvAside aside)
+{
+    static const char *const NAMES[] = {
+        [OV_ASIDE_TIMING] = "timing",
+        [OV_ASIDE_DATE] = "date",
+        [OV_ASIDE_BANNER] = "build banner",
+        [OV_ASIDE_THREADS] = "thread count",
+        [OV_ASIDE_PROCESS] = "process id or address",
+        [OV_ASIDE_MEMORY] = "memory use",
+        [OV_ASIDE_VARIES] = "varies between runs",
+    };
+    return NAMES[aside];
+}
+
+static bool is_timing_hint(OvHint hint)
+{
+    return hint >= OV_HINT_TIMING_IF_VARIES && hint <= OV_HINT_SPEED;
+}
+
+/* Most of each run's wall time, in s, ms, us or ns. */
+static bool tracks_wall(double first, double first_wall_s, double second, double second_wall_s)
+{
+    for (int power = 0; power <= 9; power += 3) {
+        double one = first / pow(10, power) / first_wall_s;
+        double other = second / pow(10, power) / second_wall_s;
+        if (fmin(one, other) >= 0.3 && fmax(one, other) <= 1.02 && fabs(one - other) <= 0.3) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Where Linux puts heaps, stacks and libraries on x86-64 and aarch64: 48-bit numbers. */
+static bool is_address(const OvText *text, const OvToken *token)
+{
+    const char *word = text->bytes + token->start;
+    return token->kind == OV_TOKEN_WORD && token->length == 14 && g_str_has_prefix(word, "0x") &&
+           word[2] >= '5';
+}
+
+OvAside ov_aside_explain_change(const OvText *reference, const OvToken *token, const OvText *other,
+                                const OvToken *got, const OvVocabulary *vocabulary)
+{
+    if (is_timing_hint(token->hint)) {
+        return OV_ASIDE_TIMING;
+    }
+    if (token->hint == OV_HINT_DATE_IF_VARIES) {
+        return OV_ASIDE_DATE;
+    }
+    if (token->hint == OV_HINT_PROCESS_IF_VARIES ||
+        (is_address(reference, token) && is_address(other, got))) {
+        return OV_ASIDE_PROCESS;
+    }
+    if (!ov_token_is_number(token) || !ov_token_is_number(got) ||
+        (token->says & (OV_SAYS_RESULT | OV_SAYS_RESIDUAL))) {
+        return OV_ASIDE_VARIES;
+    }
+    if (token->value > 1e9 && got->value >= token->value &&
+        ov_vocabulary_is_recent(vocabulary, reference->bytes + token->start, token->length)) {
+        return OV_ASIDE_DATE;
+    }
+    return tracks_wall(token->value, reference->wall_s, got->value, other->wall_s)
+               ? OV_ASIDE_TIMING
+               : OV_ASIDE_VARIES;
+}
+
+/* For a column that has been the same in every run: could a clock have done that by chance? */
+static bool may_be_timing(OvHint hint, const OvColumn *column, bool has_coarse_clock)
+{
+    guint32 repeated = column->digits - column->changes;
+    switch (hint) {
+    case OV_HINT_STEP_TIME:
+        return column->digits < DIGITS_OF_STEP_TIME && !column->outlasts_run;
+    case OV_HINT_TIME:
+        return repeated <= DIGITS_BEYOND_TIME && !column->outlasts_run;
+    case OV_HINT_CLOCK:
+        return repeated < DIGITS_BEYOND_CLOCK;
+    case OV_HINT_THROUGHPUT:
+        /* Dividing by a time that repeated gives many digits that repeat. */
+        return repeated < DIGITS_BEYOND_CLOCK || has_coarse_clock;
+    default:
+        return hint == OV_HINT_SPEED;
+    }
+}
+
+static OvAside decide(const OvText *text, const OvToken *token, bool has_coarse_clock)
+{
+    switch (token->hint) {
+    case OV_HINT_THREADS:
+    case OV_HINT_THREAD_DETAIL:
+        return OV_ASIDE_THREADS;
+    case OV_HINT_DATE:
+        return OV_ASIDE_DATE;
+    case OV_HINT_BANNER:
+        return OV_ASIDE_BANNER;
+    case OV_HINT_MEMORY:
+        return OV_ASIDE_MEMORY;
+    default:
+        break;
+    }
+    if (token->varied != OV_ASIDE_NO || !ov_token_is_number(token)) {
+        return token->varied;
+    }
+    const OvColumn *column = ov_token_column(text, token);
+    if (is_timing_hint(token->hint) &&
+        (column->varied > 0 || may_be_timing(token->hint, column, has_coarse_clock))) {
+        return OV_ASIDE_TIMING;
+    }
+    return OV_ASIDE_NO;
+}
+
+void ov_aside_decide(OvText *reference)
+{
+    OvToken *tokens = (OvToken *)reference->tokens->data;
+    bool has_coarse_clock = false;
+    for (guint i = 0; i < reference->tokens->len; i++) {
+        has_coarse_clock |= (tokens[i].hint == OV_HINT_TIME || tokens[i].hint == OV_HINT_CLOCK) &&
+                            tokens[i].varied == OV_ASIDE_NO &&
+                            decide(reference, &tokens[i], false) == OV_ASIDE_TIMING;
+    }
+    for (guint i = 0; i < reference->tokens->len; i++) {
+        tokens[i].aside = decide(reference, &tokens[i], has_coarse_clock);
+    }
+}

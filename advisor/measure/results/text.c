@@ -1,0 +1,133 @@
+#include "measure/results/text.h"
+
+#include "measure/results/labels.h"
+#include "measure/results/spans.h"
+
+#include <string.h>
+
+enum {
+    QUOTE_BYTES = 120,
+};
+
+static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
+
+bool ov_token_is_one_of(const OvText *text, const OvToken *token, const char *symbols)
+{
+    return token->kind == OV_TOKEN_SYMBOL && token->length == 1 &&
+           strchr(symbols, text->bytes[token->start]);
+}
+
+guint32 ov_tokens_say(const OvText *text, OvVocabulary *vocabulary, const OvToken *tokens,
+                      guint count)
+{
+    return count == 0 ? 0
+                      : ov_vocabulary_read(vocabulary, text->bytes + tokens->start,
+                                           ov_token_end(&tokens[count - 1]) - tokens->start);
+}
+
+char *ov_line_quote(const OvText *text, const OvLine *line, const OvToken *focus)
+{
+    guint32 start = line->start;
+    if (focus && focus->start > start + QUOTE_BYTES) {
+        start = focus->start - (QUOTE_BYTES / 2);
+    }
+    guint32 reach = focus ? MAX(start + QUOTE_BYTES, focus->start + 30) : start + QUOTE_BYTES;
+    guint32 end = MIN(line->end, reach);
+    g_autoptr(GString) quote = g_string_new(start > line->start ? "..." : "");
+    for (guint32 i = start; i < end; i++) {
+        if (text->bytes[i] != ' ' && !g_ascii_iscntrl(text->bytes[i])) {
+            g_string_append_c(quote, text->bytes[i]);
+        } else if (quote->len > 0 && quote->str[quote->len - 1] != ' ') {
+            g_string_append_c(quote, ' ');
+        }
+    }
+    g_string_append(quote, end < line->end ? "..." : "");
+    return g_utf8_make_valid(quote->str, -1);
+}
+
+static bool is_ignored(const OvReader *reader, const OvText *text, const OvLine *line)
+{
+    if (reader->ignore->len == 0) {
+        return false;
+    }
+    g_autofree char *valid = g_utf8_make_valid(text->bytes + line->start, line->end - line->start);
+    for (guint i = 0; i < reader->ignore->len; i++) {
+        if (g_regex_match(reader->ignore->pdata[i], valid, 0, NULL)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void add_line(const OvReader *reader, OvText *text, OvLine line)
+{
+    line.first = text->tokens->len;
+    ov_tokens_scan(text->tokens, text->bytes, line.start, line.end, OV_TEXT_MAX_FIELDS);
+    line.count = text->tokens->len - line.first;
+    ov_spans_merge(text, reader->vocabulary, &line);
+    const OvToken *tokens = ov_line_tokens(text, &line);
+    for (guint i = 0; i < line.count; i++) {
+        line.numbers += ov_token_is_number(&tokens[i]);
+        line.shape = (line.shape * 33) + 1;
+        for (guint k = 0; tokens[i].kind <= OV_TOKEN_WORD && k < tokens[i].length; k++) {
+            line.shape = (line.shape * 33) + (guchar)text->bytes[tokens[i].start + k];
+        }
+    }
+    g_array_append_val(text->lines, line);
+}
+
+OvText *ov_text_read(const OvReader *reader, GBytes *content, long threads, double wall_s)
+{
+    gsize size = 0;
+    const char *bytes = g_bytes_get_data(content, &size);
+    if (size > 0 && memchr(bytes, '\0', size)) {
+        return NULL;
+    }
+    g_autoptr(OvText) text = g_new0(OvText, 1);
+    *text = (OvText){
+        .content = g_bytes_ref(content),
+        .bytes = bytes,
+        .threads = threads,
+        .wall_s = wall_s,
+        .lines = g_array_new(FALSE, FALSE, sizeof(OvLine)),
+        .ignored = g_array_new(FALSE, FALSE, sizeof(OvLine)),
+        .tokens = g_array_new(FALSE, FALSE, sizeof(OvToken)),
+        .columns = g_array_new(FALSE, TRUE, sizeof(OvColumn)),
+    };
+    OvLine line = {.number = 1};
+    line.start = size > 0 && g_str_has_prefix(bytes, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+    while (line.start < size) {
+        guint32 line_break = line.start + strcspn(bytes + line.start, "\r\n");
+        line.end = line_break;
+        while (line.end > line.start && g_ascii_isspace(bytes[line.end - 1])) {
+            line.end--;
+        }
+        if (line.end > line.start && is_ignored(reader, text, &line)) {
+            g_array_append_val(text->ignored, line);
+        } else if (line.end > line.start) {
+            add_line(reader, text, line);
+        }
+        if (text->tokens->len + text->ignored->len > OV_TEXT_MAX_FIELDS) {
+            return NULL;
+        }
+        line_break += bytes[line_break] == '\r' && bytes[line_break + 1] == '\n';
+        line.after_blank = line.end == line.start;
+        line.number += bytes[line_break] == '\n';
+        line.start = line_break + 1;
+    }
+    ov_labels_apply(text, reader->vocabulary);
+    return g_steal_pointer(&text);
+}
+
+void ov_text_free(OvText *text)
+{
+    if (!text) {
+        return;
+    }
+    g_bytes_unref(text->content);
+    g_array_unref(text->lines);
+    g_array_unref(text->ignored);
+    g_array_unref(text->tokens);
+    g_array_unref(text->columns);
+    g_free(text);
+}

@@ -1,0 +1,81 @@
+/* One run's standard output or one written file, as lines of labelled fields. */
+#pragma once
+
+#include "measure/results/token.h"
+#include "measure/results/vocabulary.h"
+
+/* Beyond either, content is compared by digest. */
+#define OV_TEXT_MAX_BYTES (16L << 20)
+#define OV_TEXT_MAX_FIELDS 2000000
+
+typedef struct {
+    guint32 number;       /* from 1 */
+    guint32 start, end;   /* without the line break and trailing space */
+    guint32 first, count; /* of tokens */
+    guint32 numbers;
+    guint32 shape;        /* a hash of all but its numbers and spans */
+    guint32 says;         /* OvSays of all its words */
+    guint32 section_says; /* OvSays of the headings it stands under */
+    bool after_blank;
+    bool names_thread;    /* "hello from thread 3" */
+    bool names_work_item; /* "row 17 done" */
+} OvLine;
+
+/* The numbers in one column of a table, or in one position of lines that have the same shape. */
+typedef struct {
+    guint32 reals;   /* that are not zero */
+    float largest;   /* log10 of the largest of those */
+    float log_sum;   /* of their log10 */
+    guint32 changes; /* how often the value changes down the column */
+    guint32 digits;  /* summed over those changes */
+    guint32 varied;  /* how many differed between the baseline's runs */
+    double last;
+    bool outlasts_run; /* as a time, one of them is longer than the run took */
+} OvColumn;
+
+typedef struct {
+    GBytes *content;
+    const char *bytes;
+    long threads;
+    double wall_s;
+    GArray *lines;   /* OvLine, without blank and ignored ones */
+    GArray *ignored; /* OvLine, of which only number, start and end are set */
+    GArray *tokens;  /* OvToken */
+    GArray *columns; /* OvColumn */
+} OvText;
+
+/* What reading needs, and keeps from one text to the next. */
+typedef struct {
+    OvVocabulary *vocabulary;
+    GPtrArray *ignore; /* GRegex */
+} OvReader;
+
+/* A NUL must follow `content`. Returns NULL if it is binary or has too many fields. */
+OvText *ov_text_read(const OvReader *reader, GBytes *content, long threads, double wall_s);
+void ov_text_free(OvText *text);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(OvText, ov_text_free)
+
+static inline OvLine *ov_text_line(const OvText *text, guint index)
+{
+    return &g_array_index(text->lines, OvLine, index);
+}
+
+static inline OvToken *ov_line_tokens(const OvText *text, const OvLine *line)
+{
+    return &g_array_index(text->tokens, OvToken, line->first);
+}
+
+static inline OvColumn *ov_token_column(const OvText *text, const OvToken *token)
+{
+    return &g_array_index(text->columns, OvColumn, token->column);
+}
+
+/* Whether the token is one character out of `symbols`. */
+bool ov_token_is_one_of(const OvText *text, const OvToken *token, const char *symbols);
+
+/* The OvSays of `count` tokens in a row. */
+guint32 ov_tokens_say(const OvText *text, OvVocabulary *vocabulary, const OvToken *tokens,
+                      guint count);
+
+/* The line as short, valid UTF-8 with single spaces; around `focus`, unless that is NULL. */
+char *ov_line_quote(const OvText *text, const OvLine *line, const OvToken *focus);

@@ -1,0 +1,57 @@
+/* What the words around a number say about it, by the patterns of rules/results.ini. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef enum {
+    OV_SAYS_SPEED = 1 << 0,      /* of a computer, and of nothing else */
+    OV_SAYS_THROUGHPUT = 1 << 1, /* most likely of a computer */
+    OV_SAYS_CLOCK = 1 << 2,
+    OV_SAYS_TIME = 1 << 3,
+    OV_SAYS_RATE = 1 << 4,
+    OV_SAYS_TIMING_SECTION = 1 << 5,
+    OV_SAYS_STEP = 1 << 6,
+    OV_SAYS_SIMULATED = 1 << 7,
+    OV_SAYS_STATISTIC = 1 << 8,
+    OV_SAYS_THREADS = 1 << 9,
+    OV_SAYS_PER_THREAD = 1 << 10,
+    OV_SAYS_THREAD_ID = 1 << 11,
+    OV_SAYS_WORK_ITEM = 1 << 12,
+    OV_SAYS_PROCESS = 1 << 13,
+    OV_SAYS_MEMORY = 1 << 14,
+    OV_SAYS_DATE = 1 << 15,
+    OV_SAYS_RESIDUAL = 1 << 16,
+    OV_SAYS_RESULT = 1 << 17,
+    OV_SAYS_SETTING = 1 << 18,
+    OV_SAYS_ANNOUNCEMENT = 1 << 19,
+    OV_SAYS_VERDICT = 1 << 20,
+    /* The text begins with this unit. */
+    OV_SAYS_SECONDS = 1 << 21,
+    OV_SAYS_MILLISECONDS = 1 << 22,
+    OV_SAYS_MICROSECONDS = 1 << 23,
+    OV_SAYS_OTHER_TIME = 1 << 24,
+    OV_SAYS_TIME_UNIT = 15 << 21,
+} OvSays;
+
+typedef enum {
+    OV_SPAN_DATE,
+    OV_SPAN_FILE_NAME,
+    OV_SPAN_BANNER,
+    OV_SPAN_KINDS,
+} OvSpanKind;
+
+typedef struct OvVocabulary OvVocabulary;
+
+OvVocabulary *ov_vocabulary_new(void);
+void ov_vocabulary_free(OvVocabulary *vocabulary);
+
+/* The OvSays of `length` bytes, in any encoding. */
+guint32 ov_vocabulary_read(OvVocabulary *vocabulary, const char *text, size_t length);
+
+/* Finds the first such span that begins at or after `*start`. */
+bool ov_vocabulary_find(const OvVocabulary *vocabulary, OvSpanKind kind, const char *line,
+                        int length, int *start, int *end);
+
+/* Whether the text holds this year or the last, or the start of the seconds since 1970. */
+bool ov_vocabulary_is_recent(const OvVocabulary *vocabulary, const char *text, size_t length);
