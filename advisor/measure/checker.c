@@ -232,6 +232,9 @@ static bool learn_place(OvChecker *checker, Place *place, const char *path, cons
         return false;
     }
     if (ov_content_equal(&place->content, &content)) {
+        if (place->reference && ov_reference_learn_repeat(place->reference)) {
+            summarize(checker, place);
+        }
         return true;
     }
     g_autoptr(OvText) text = place->reference ? read_text(checker, &content, output) : NULL;

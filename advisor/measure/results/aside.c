@@ -1,10 +1,13 @@
 #include "measure/results/aside.h"
 
+#include "measure/results/hints.h"
+
 #include <math.h>
 
 /* A clock does not repeat this many digits, not counting the first of each value. */
 enum {
-    DIGITS_BEYOND_TIME = 4,
+    DIGITS_AMONG_TIMINGS = 3,
+    DIGITS_BEYOND_TIME = 5,
     DIGITS_BEYOND_CLOCK = 6,
     DIGITS_OF_STEP_TIME = 3,
 };
@@ -21,11 +24,6 @@ const char *ov_aside_name(OvAside aside)
         [OV_ASIDE_VARIES] = "varies between runs",
     };
     return NAMES[aside];
-}
-
-static bool is_timing_hint(OvHint hint)
-{
-    return hint >= OV_HINT_TIMING_IF_VARIES && hint <= OV_HINT_SPEED;
 }
 
 /* Most of each run's wall time, in s, ms, us or ns. */
@@ -52,7 +50,7 @@ static bool is_address(const OvText *text, const OvToken *token)
 OvAside ov_aside_explain_change(const OvText *reference, const OvToken *token, const OvText *other,
                                 const OvToken *got, const OvVocabulary *vocabulary)
 {
-    if (is_timing_hint(token->hint)) {
+    if (ov_hint_is_timing(token->hint)) {
         return OV_ASIDE_TIMING;
     }
     if (token->hint == OV_HINT_DATE_IF_VARIES) {
@@ -76,14 +74,18 @@ OvAside ov_aside_explain_change(const OvText *reference, const OvToken *token, c
 }
 
 /* For a column that has been the same in every run: could a clock have done that by chance? */
-static bool may_be_timing(OvHint hint, const OvColumn *column, bool has_coarse_clock)
+static bool may_be_timing(OvHint hint, const OvColumn *column, guint runs, bool has_coarse_clock)
 {
     guint32 repeated = column->digits - column->changes;
+    /* Three digits can repeat for as long as the machine is quiet; more count with every run. */
+    repeated += repeated >= DIGITS_AMONG_TIMINGS && runs > 2 ? runs - 2 : 0;
     switch (hint) {
     case OV_HINT_STEP_TIME:
         return column->digits < DIGITS_OF_STEP_TIME && !column->outlasts_run;
+    case OV_HINT_AMONG_TIMINGS:
+        return repeated <= DIGITS_AMONG_TIMINGS && !column->outlasts_run;
     case OV_HINT_TIME:
-        return repeated <= DIGITS_BEYOND_TIME && !column->outlasts_run;
+        return repeated < DIGITS_BEYOND_TIME && !column->outlasts_run;
     case OV_HINT_CLOCK:
         return repeated < DIGITS_BEYOND_CLOCK;
     case OV_HINT_THROUGHPUT:
@@ -94,11 +96,12 @@ static bool may_be_timing(OvHint hint, const OvColumn *column, bool has_coarse_c
     }
 }
 
-static OvAside decide(const OvText *text, const OvToken *token, bool has_coarse_clock)
+static OvAside decide(const OvText *text, const OvToken *token, guint runs, bool has_coarse_clock)
 {
     switch (token->hint) {
     case OV_HINT_THREADS:
-    case OV_HINT_THREAD_DETAIL:
+    case OV_HINT_THREAD_ID:
+    case OV_HINT_THREAD_SHARE:
         return OV_ASIDE_THREADS;
     case OV_HINT_DATE:
         return OV_ASIDE_DATE;
@@ -113,23 +116,24 @@ static OvAside decide(const OvText *text, const OvToken *token, bool has_coarse_
         return token->varied;
     }
     const OvColumn *column = ov_token_column(text, token);
-    if (is_timing_hint(token->hint) &&
-        (column->varied > 0 || may_be_timing(token->hint, column, has_coarse_clock))) {
+    if (ov_hint_is_timing(token->hint) &&
+        (column->varied > 0 || may_be_timing(token->hint, column, runs, has_coarse_clock))) {
         return OV_ASIDE_TIMING;
     }
-    return OV_ASIDE_NO;
+    /* In a column of random numbers, some repeat by chance. */
+    return column->random >= 2 ? OV_ASIDE_VARIES : OV_ASIDE_NO;
 }
 
-void ov_aside_decide(OvText *reference)
+void ov_aside_decide(OvText *reference, guint runs)
 {
     OvToken *tokens = (OvToken *)reference->tokens->data;
     bool has_coarse_clock = false;
     for (guint i = 0; i < reference->tokens->len; i++) {
         has_coarse_clock |= (tokens[i].hint == OV_HINT_TIME || tokens[i].hint == OV_HINT_CLOCK) &&
                             tokens[i].varied == OV_ASIDE_NO &&
-                            decide(reference, &tokens[i], false) == OV_ASIDE_TIMING;
+                            decide(reference, &tokens[i], runs, false) == OV_ASIDE_TIMING;
     }
     for (guint i = 0; i < reference->tokens->len; i++) {
-        tokens[i].aside = decide(reference, &tokens[i], has_coarse_clock);
+        tokens[i].aside = decide(reference, &tokens[i], runs, has_coarse_clock);
     }
 }

@@ -7,7 +7,7 @@
 OvAside ov_aside_explain_change(const OvText *reference, const OvToken *token, const OvText *other,
                                 const OvToken *got, const OvVocabulary *vocabulary);
 
-/* Sets every token's `aside` from its hint and from what has varied so far. */
-void ov_aside_decide(OvText *reference);
+/* Sets every token's `aside` from its hint and from what has varied in `runs` runs. */
+void ov_aside_decide(OvText *reference, guint runs);
 
 const char *ov_aside_name(OvAside aside);

@@ -13,7 +13,7 @@ static int compare_lines(gconstpointer one, gconstpointer other, gpointer data)
     const OvToken *left = ov_line_tokens(data, a);
     const OvToken *right = ov_line_tokens(data, b);
     for (guint i = 0; i < MIN(a->count, b->count); i++) {
-        bool is_key = left[i].hint == OV_HINT_NONE || left[i].hint == OV_HINT_THREAD_DETAIL;
+        bool is_key = left[i].hint == OV_HINT_NONE || left[i].hint == OV_HINT_THREAD_ID;
         if (is_key && islessgreater(left[i].value, right[i].value)) {
             return left[i].value < right[i].value ? -1 : 1;
         }

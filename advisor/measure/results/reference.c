@@ -9,11 +9,24 @@
 /* A single-precision reduction moves this far with the order in which its threads finish. */
 static const double LARGEST_WOBBLE = 1e-5;
 
+enum {
+    TELLING_RUNS = 5, /* by then, whatever repeating can prove is proved */
+};
+
 typedef struct {
     OvReference *reference;
     const OvVocabulary *vocabulary;
     const OvComparison *comparison;
 } Lesson;
+
+static bool is_of_first_thread(const OvText *text, const OvLine *line)
+{
+    const OvToken *token = ov_line_tokens(text, line);
+    while (token->hint != OV_HINT_THREAD_ID) {
+        token++;
+    }
+    return token->value == 0;
+}
 
 static void find_one_thread_shapes(OvReference *reference)
 {
@@ -22,20 +35,21 @@ static void find_one_thread_shapes(OvReference *reference)
     for (guint i = 0; text->threads > 1 && i < text->lines->len; i++) {
         const OvLine *line = ov_text_line(text, i);
         gpointer shape = GUINT_TO_POINTER(line->shape);
-        if (!line->names_thread || !(line->says & (OV_SAYS_RESULT | OV_SAYS_VERDICT))) {
+        if (!line->names_thread) {
             continue;
         }
-        if (g_hash_table_add(seen, shape)) {
-            g_hash_table_add(reference->one_thread, shape);
-        } else {
+        if (!g_hash_table_add(seen, shape)) {
             g_hash_table_remove(reference->one_thread, shape);
+        } else if ((line->says & (OV_SAYS_RESULT | OV_SAYS_VERDICT)) ||
+                   is_of_first_thread(text, line)) {
+            g_hash_table_add(reference->one_thread, shape);
         }
     }
 }
 
 static void decide(OvReference *reference)
 {
-    ov_aside_decide(reference->text);
+    ov_aside_decide(reference->text, reference->runs);
     reference->largest_result = ov_largest_result(reference->text);
 }
 
@@ -46,6 +60,7 @@ OvReference *ov_reference_new(OvText *text, const char *place, double tolerance)
     reference->place = g_utf8_make_valid(place, -1);
     reference->allows_wobble = isnan(tolerance);
     reference->tolerance = isnan(tolerance) ? OV_DEFAULT_TOLERANCE : tolerance;
+    reference->runs = 1;
     reference->steady_lines = G_MAXUINT;
     reference->moving = g_hash_table_new(NULL, NULL);
     reference->one_thread = g_hash_table_new(NULL, NULL);
@@ -124,7 +139,9 @@ static void learn_change(const OvSpot *spot, OvCloseness closeness, void *data)
     }
     token->varied = reason;
     if (ov_token_is_number(token)) {
-        ov_token_column(reference->text, token)->varied++;
+        OvColumn *column = ov_token_column(reference->text, token);
+        column->varied++;
+        column->random += reason == OV_ASIDE_VARIES;
     }
     if (reason == OV_ASIDE_VARIES) {
         note_variation(reference, lesson->comparison->run, spot);
@@ -178,8 +195,34 @@ static void compare_thread_results(OvComparison *comparison)
     }
 }
 
+/* If runs differ in how often a line repeats, all its repeats are in doubt. */
+static guint count_steady_lines(const OvComparison *comparison, const GPtrArray *expected)
+{
+    const OvSpot *spot = &comparison->misalignment;
+    guint count = comparison->aligned_lines;
+    while (count > 0) {
+        guint32 shape = ((const OvLine *)expected->pdata[count - 1])->shape;
+        if (!(spot->expected_line && spot->expected_line->shape == shape) &&
+            !(spot->got_line && spot->got_line->shape == shape)) {
+            break;
+        }
+        count--;
+    }
+    return count;
+}
+
+bool ov_reference_learn_repeat(OvReference *reference)
+{
+    if (++reference->runs > TELLING_RUNS) {
+        return false;
+    }
+    decide(reference);
+    return true;
+}
+
 void ov_reference_learn(OvReference *reference, const OvText *run, const OvVocabulary *vocabulary)
 {
+    reference->runs++;
     OvOrder order = learn_order(reference, run);
     g_autoptr(GPtrArray) expected = ov_order_shared_lines(reference, reference->text, order);
     g_autoptr(GPtrArray) got = ov_order_shared_lines(reference, run, order);
@@ -193,7 +236,7 @@ void ov_reference_learn(OvReference *reference, const OvText *run, const OvVocab
     }
     ov_compare_lines(&comparison, expected, got, reference->steady_lines);
     if (comparison.misaligned) {
-        reference->steady_lines = comparison.aligned_lines;
+        reference->steady_lines = count_steady_lines(&comparison, expected);
         note_variation(reference, run, &comparison.misalignment);
     }
     decide(reference);

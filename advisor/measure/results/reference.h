@@ -8,7 +8,8 @@ typedef struct {
     OvText *text;
     char *place; /* "stdout" or a file's name */
     double tolerance;
-    bool allows_wobble;     /* the tolerance is the default, not the user's */
+    bool allows_wobble; /* the tolerance is the default, not the user's */
+    guint runs;
     double largest_result;  /* among its reals */
     guint steady_lines;     /* of the shared lines; beyond them, the runs do not line up */
     GHashTable *moving;     /* shapes of lines that came in another order */
@@ -22,6 +23,9 @@ OvReference *ov_reference_new(OvText *text, const char *place, double tolerance)
 void ov_reference_free(OvReference *reference);
 
 void ov_reference_learn(OvReference *reference, const OvText *run, const OvVocabulary *vocabulary);
+
+/* For a run with the very same bytes. Returns whether that may have changed what is compared. */
+bool ov_reference_learn_repeat(OvReference *reference);
 
 /* Makes `judgement` worse, if this text calls for it. */
 void ov_reference_judge(const OvReference *reference, const OvText *run, OvJudgement *judgement);

@@ -40,38 +40,51 @@ static void merge(OvText *text, OvLine *line, guint from, guint to, OvHint hint)
     line->count -= to - from - 1;
 }
 
-/* Whether token `at` begins something else than a banner: "sum 42", "n=5", "PASSED". */
+static bool is_version_or_compiler(const OvText *text, const OvVocabulary *vocabulary,
+                                   const OvToken *word, const OvToken *number)
+{
+    const char *bytes = text->bytes + word->start;
+    const char *after = text->bytes + ov_token_end(number);
+    int start = 0;
+    int end = 0;
+    return g_ascii_strncasecmp(bytes, "version", strlen("version")) == 0 ||
+           (after[0] == '.' && g_ascii_isdigit(after[1])) ||
+           ov_vocabulary_find(vocabulary, OV_SPAN_BANNER, bytes, (int)word->length, &start, &end);
+}
+
+/* Whether token `at` begins something else than a banner: "area 4.2", "n=5", "PASSED". */
 static bool ends_banner(const OvText *text, OvVocabulary *vocabulary, const OvLine *line, guint at)
 {
     const OvToken *token = ov_line_tokens(text, line) + at;
     if (token->kind == OV_TOKEN_NOT_FINITE) {
         return text->bytes[token->start] != '*';
     }
+    /* "gcc: 1.23456" names who computed a number: no version has that many digits. */
+    if (token->kind == OV_TOKEN_REAL && token->last_place < -2) {
+        return true;
+    }
     if (token->kind != OV_TOKEN_WORD || strchr("-/=", text->bytes[token->start - 1])) {
         return false;
     }
-    guint32 says = ov_tokens_say(text, vocabulary, token, 1);
     bool assigns = at + 2 < line->count && ov_token_is_one_of(text, token + 1, ":=");
-    bool has_number = at + 1 < line->count && ov_token_is_number(token + 1 + assigns);
-    bool is_version = g_ascii_strncasecmp(text->bytes + token->start, "version", 7) == 0;
-    return (says & (OV_SAYS_VERDICT | OV_SAYS_RESULT)) || (assigns && has_number && !is_version);
+    const OvToken *value = token + 1 + assigns;
+    bool is_label = at + 1 < line->count && ov_token_is_number(value) &&
+                    (assigns || value->start > ov_token_end(token)) &&
+                    !is_version_or_compiler(text, vocabulary, token, value);
+    return is_label ||
+           (ov_tokens_say(text, vocabulary, token, 1) & (OV_SAYS_VERDICT | OV_SAYS_RESULT));
 }
 
 static void merge_banners(OvText *text, OvVocabulary *vocabulary, OvLine *line)
 {
     for (guint from = 0, to = 0; find(text, vocabulary, OV_SPAN_BANNER, line, &from, &to); from++) {
         const OvToken *tokens = ov_line_tokens(text, line);
-        guint32 trigger = tokens[from].start;
         while (from > 0 && tokens[from - 1].kind == OV_TOKEN_WORD &&
                !(ov_tokens_say(text, vocabulary, &tokens[from - 1], 1) &
                  (OV_SAYS_VERDICT | OV_SAYS_RESULT))) {
             from--;
         }
-        /* "avx2 sum: 42" and "gcc: 1.2345" name a variant of the computation, not a build. */
-        bool names_value = to + 2 == line->count && ov_token_is_one_of(text, &tokens[to], ":=") &&
-                           tokens[to + 1].kind == OV_TOKEN_REAL && tokens[to + 1].digits > 3 &&
-                           tokens[to - 1].start == trigger;
-        while (!names_value && to < line->count && !ends_banner(text, vocabulary, line, to)) {
+        while (to < line->count && !ends_banner(text, vocabulary, line, to)) {
             to++;
         }
         merge(text, line, from, to, OV_HINT_BANNER);

@@ -75,9 +75,11 @@ static bool number_shows_result(const OvText *text, const OvLine *line, const Ov
         return false;
     }
     if (token->kind == OV_TOKEN_REAL && token->digits >= COMPUTED_DIGITS) {
-        return !is_setting;
+        return !is_setting || !token->labelled;
     }
-    if (token->hint != OV_HINT_NONE || is_setting || (line->says & OV_SAYS_ANNOUNCEMENT)) {
+    bool is_progress = token->kind == OV_TOKEN_INTEGER && text->bytes[ov_token_end(token)] == '%';
+    if (token->hint != OV_HINT_NONE || is_progress || is_setting ||
+        (line->says & OV_SAYS_ANNOUNCEMENT)) {
         return false;
     }
     return line->count == line->numbers ||

@@ -29,6 +29,7 @@ typedef struct {
     guint32 changes; /* how often the value changes down the column */
     guint32 digits;  /* summed over those changes */
     guint32 varied;  /* how many differed between the baseline's runs */
+    guint32 random;  /* how many of those for no known reason */
     double last;
     bool outlasts_run; /* as a time, one of them is longer than the run took */
 } OvColumn;

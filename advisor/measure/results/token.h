@@ -18,13 +18,15 @@ typedef enum {
     OV_HINT_NONE,
     OV_HINT_TIMING_IF_VARIES, /* "rate 0.95" */
     OV_HINT_STEP_TIME,        /* "step 3 time 0.12" */
+    OV_HINT_AMONG_TIMINGS,    /* "halo 0.01" below "Timers:" */
     OV_HINT_TIME,             /* "time 0.31 s" */
     OV_HINT_CLOCK,            /* "elapsed 0.31" */
     OV_HINT_THROUGHPUT,       /* "1.3e6 lookups/s" */
     OV_HINT_SPEED,            /* "12 GB/s" */
     OV_HINT_UNIT,             /* the word after a timing or a thread count */
     OV_HINT_THREADS,
-    OV_HINT_THREAD_DETAIL, /* a thread's number, or its share of the work */
+    OV_HINT_THREAD_ID,
+    OV_HINT_THREAD_SHARE, /* "500 rows per thread" */
     OV_HINT_DATE,
     OV_HINT_DATE_IF_VARIES,
     OV_HINT_BANNER,

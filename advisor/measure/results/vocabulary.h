@@ -26,12 +26,12 @@ typedef enum {
     OV_SAYS_SETTING = 1 << 18,
     OV_SAYS_ANNOUNCEMENT = 1 << 19,
     OV_SAYS_VERDICT = 1 << 20,
-    /* The text begins with this unit. */
-    OV_SAYS_SECONDS = 1 << 21,
-    OV_SAYS_MILLISECONDS = 1 << 22,
-    OV_SAYS_MICROSECONDS = 1 << 23,
-    OV_SAYS_OTHER_TIME = 1 << 24,
-    OV_SAYS_TIME_UNIT = 15 << 21,
+    OV_SAYS_SHORT_TIME = 1 << 21, /* a unit below seconds, anywhere in the text */
+                                  /* The text begins with this unit. */
+    OV_SAYS_SECONDS = 1 << 22,
+    OV_SAYS_OTHER_TIME_UNIT = 1 << 23,
+    OV_SAYS_MINUTES = 1 << 24,
+    OV_SAYS_TIME_UNIT = 7 << 22,
 } OvSays;
 
 typedef enum {
