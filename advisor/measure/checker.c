@@ -266,7 +266,7 @@ bool ov_checker_learn(OvChecker *checker, const OvOutput *output, GError **error
             note_variation(checker, place->name, "is written by some runs only");
             continue;
         }
-        place->name_varies |= file && !g_str_equal(file->name, place->name);
+        place->name_varies |= file && g_strcmp0(file->name, place->name) != 0;
         if (!learn_place(checker, place, file ? file->path : output->stdout_path, output, error)) {
             return false;
         }

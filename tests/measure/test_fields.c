@@ -95,6 +95,7 @@ static void compares_numbers(void **state)
          "er: sum 42",
          "gr\xf6\xdf"
          "er: sum 43"},
+        {WRONG, "\1\2 1 2", "\1\2 1\t2"},
         {WRONG, "sum 42\ndone\n", "sum 42\n"},
         {WRONG, "sum 42\n", "sum 42\nwarning\n"},
         {WRONG, "sum 42\n# #\n", "sum 42\n #  #\n"},
@@ -126,6 +127,7 @@ static void tells_timings_from_results(void **state)
         {WRONG, "time 0.31 s checksum 1.25", "time 0.31 s checksum 1.35"},
         {WRONG, "time 0.31, area 1.25", "time 0.31, area 1.35"},
         {WRONG, "sum 42 time 0.31", "sum 42 time nan"},
+        {SAME, "sum 42 \033[1;32mTime:\033[0m 0.3", "sum 42 \033[1;32mTime:\033[0m 0.1"},
         {SAME, "sum 42 in 310ms", "sum 42 in 95ms"},
         {SAME, "sum 42 took 1.0 s", "sum 42 took 480 ms"},
         {SAME, "sum 42\nTime: 0.119999997", "sum 42\nTime: 3.99999991E-02"},

@@ -123,11 +123,11 @@ void ov_spans_merge(OvText *text, OvVocabulary *vocabulary, OvLine *line)
                               tokens[i].start == ov_token_end(&tokens[i - 1]) &&
                               strchr("-/:.", text->bytes[tokens[i].start]);
     }
-    if (has_word) {
+    if ((has_word || has_joined_numbers) &&
+        ov_vocabulary_has_span(vocabulary, text->bytes + line->start,
+                               (int)(line->end - line->start))) {
         merge_banners(text, vocabulary, line);
         merge_dated(text, vocabulary, line, OV_SPAN_FILE_NAME);
-    }
-    if (has_word || has_joined_numbers) {
         merge_dated(text, vocabulary, line, OV_SPAN_DATE);
     }
 }

@@ -11,6 +11,9 @@ enum {
 
 static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
 
+/* Control characters that no terminal output has; and NUL, at which a search ends anyway. */
+static const char BINARY_BYTES[] = "\1\2\3\4\5\6\16\17\20\21\22\23\24\25\26\27\30\31\34\35\36\37";
+
 bool ov_token_is_one_of(const OvText *text, const OvToken *token, const char *symbols)
 {
     return token->kind == OV_TOKEN_SYMBOL && token->length == 1 &&
@@ -76,16 +79,28 @@ static void add_line(const OvReader *reader, OvText *text, OvLine line)
     g_array_append_val(text->lines, line);
 }
 
+/* The codes of coloured text would come between labels and numbers. Those of pictures stay. */
+static GBytes *without_colours(const char *bytes)
+{
+    g_autoptr(
+        GRegex) colour = g_regex_new("\\e\\[((0?[0-4]|[39][0-7])(;|(?=m))){0,3}m", G_REGEX_RAW, 0, NULL);
+    char *plain = g_regex_replace_literal(colour, bytes, -1, 0, "", 0, NULL);
+    return g_bytes_new_take(plain, strlen(plain));
+}
+
 OvText *ov_text_read(const OvReader *reader, GBytes *content, long threads, double wall_s)
 {
     gsize size = 0;
     const char *bytes = g_bytes_get_data(content, &size);
-    if (size > 0 && memchr(bytes, '\0', size)) {
+    if (size > 0 && strcspn(bytes, BINARY_BYTES) < size) {
         return NULL;
     }
+    GBytes *plain =
+        size > 0 && strchr(bytes, '\033') ? without_colours(bytes) : g_bytes_ref(content);
+    bytes = g_bytes_get_data(plain, &size);
     g_autoptr(OvText) text = g_new0(OvText, 1);
     *text = (OvText){
-        .content = g_bytes_ref(content),
+        .content = plain,
         .bytes = bytes,
         .threads = threads,
         .wall_s = wall_s,

@@ -4,7 +4,8 @@
 
 enum {
     LONGEST_LABEL_BYTES = 160,
-    MOST_KNOWN_LABELS = 50000,
+    MOST_KNOWN_LABELS = 20000,
+    MOST_KNOWN_LINES = 5000,
 };
 
 /* In the order of OvSays and OvSpanKind. */
@@ -22,6 +23,7 @@ struct OvVocabulary {
     GPtrArray *spans;
     GRegex *recent;
     GHashTable *known; /* label to OvSays: long outputs repeat a few labels */
+    GHashTable *plain; /* lines without a span, with every digit made 0 */
     GString *label;
 };
 
@@ -72,6 +74,7 @@ OvVocabulary *ov_vocabulary_new(void)
     }
     vocabulary->recent = compile_recent();
     vocabulary->known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    vocabulary->plain = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     vocabulary->label = g_string_new(NULL);
     return vocabulary;
 }
@@ -82,6 +85,7 @@ void ov_vocabulary_free(OvVocabulary *vocabulary)
     g_ptr_array_unref(vocabulary->spans);
     g_regex_unref(vocabulary->recent);
     g_hash_table_unref(vocabulary->known);
+    g_hash_table_unref(vocabulary->plain);
     g_string_free(vocabulary->label, TRUE);
     g_free(vocabulary);
 }
@@ -141,6 +145,27 @@ bool ov_vocabulary_find(const OvVocabulary *vocabulary, OvSpanKind kind, const c
     return g_regex_match_full(vocabulary->spans->pdata[kind], line, length, *start, 0, &match,
                               NULL) &&
            g_match_info_fetch_pos(match, 0, start, end);
+}
+
+bool ov_vocabulary_has_span(OvVocabulary *vocabulary, const char *line, int length)
+{
+    g_autofree char *form = g_strndup(line, length);
+    for (char *at = form; *at; at++) {
+        *at = g_ascii_isdigit(*at) ? '0' : *at;
+    }
+    if (g_hash_table_contains(vocabulary->plain, form)) {
+        return false;
+    }
+    for (guint i = 0; i < vocabulary->spans->len; i++) {
+        if (g_regex_match_full(vocabulary->spans->pdata[i], line, length, 0, 0, NULL, NULL)) {
+            return true;
+        }
+    }
+    if (g_hash_table_size(vocabulary->plain) >= MOST_KNOWN_LINES) {
+        g_hash_table_remove_all(vocabulary->plain);
+    }
+    g_hash_table_add(vocabulary->plain, g_steal_pointer(&form));
+    return false;
 }
 
 bool ov_vocabulary_is_recent(const OvVocabulary *vocabulary, const char *text, size_t length)

@@ -53,5 +53,8 @@ guint32 ov_vocabulary_read(OvVocabulary *vocabulary, const char *text, size_t le
 bool ov_vocabulary_find(const OvVocabulary *vocabulary, OvSpanKind kind, const char *line,
                         int length, int *start, int *end);
 
+/* Whether there is a span of any kind; quick for a line like one that had none. */
+bool ov_vocabulary_has_span(OvVocabulary *vocabulary, const char *line, int length);
+
 /* Whether the text holds this year or the last, or the start of the seconds since 1970. */
 bool ov_vocabulary_is_recent(const OvVocabulary *vocabulary, const char *text, size_t length);

@@ -168,7 +168,7 @@ static bool same_time(struct timespec one, struct timespec other)
 
 static bool is_unwritten(const Entry *entry, const struct stat *now)
 {
-    return entry && entry->source && S_ISREG(now->st_mode) && now->st_ino == entry->copy.st_ino &&
+    return entry->source && S_ISREG(now->st_mode) && now->st_ino == entry->copy.st_ino &&
            now->st_size == entry->copy.st_size && same_time(now->st_mtim, entry->copy.st_mtim);
 }
 
@@ -198,10 +198,10 @@ static bool walk(OvMirror *mirror, const char *path, GPtrArray *written, GError 
         return directory != NULL;
     }
     if (written) {
-        if (S_ISREG(now.st_mode) && !is_unwritten(entry, &now)) {
+        if (S_ISREG(now.st_mode) && !(entry && is_unwritten(entry, &now))) {
             g_ptr_array_add(written, g_strdup(path));
         }
-    } else if (is_unwritten(entry, &now) && now.st_mode == entry->copy.st_mode &&
+    } else if (entry && is_unwritten(entry, &now) && now.st_mode == entry->copy.st_mode &&
                same_time(now.st_ctim, entry->copy.st_ctim)) {
         entry->intact = true;
     } else {
