@@ -46,7 +46,7 @@ static OvHint timing_hint(const OvLine *line, const OvToken *token, const OvCont
     if (context->inherited != OV_HINT_NONE) {
         return is_count ? OV_HINT_TIMING_IF_VARIES : context->inherited;
     }
-    if ((line->section_says & OV_SAYS_TIMING_SECTION) && (under_timers || !context->in_table)) {
+    if (line->section_says & OV_SAYS_TIMING_SECTION) {
         return is_count ? OV_HINT_TIMING_IF_VARIES : OV_HINT_AMONG_TIMINGS;
     }
     return token->says & OV_SAYS_RATE ? OV_HINT_TIMING_IF_VARIES : OV_HINT_NONE;
@@ -61,7 +61,10 @@ OvHint ov_hint_choose(const OvText *text, const OvLine *line, const OvToken *tok
             !(token->says & OV_SAYS_PER_THREAD)) {
             return OV_HINT_THREAD_ID;
         }
-        if (token->value == (double)text->threads &&
+        /* "sum (threads=2)" counts threads; "OpenMP sum: 2" is a sum. */
+        bool is_result = (context->label & RESULT_WORDS) &&
+                         !((context->last_word | context->unit) & OV_SAYS_THREADS);
+        if (token->value == (double)text->threads && !is_result &&
             ((token->says & OV_SAYS_THREADS) || line->names_thread)) {
             return OV_HINT_THREADS;
         }

@@ -5,6 +5,7 @@
 
 typedef struct {
     guint32 label, unit, heading; /* OvSays of what stands before, after and above it */
+    guint32 last_word;            /* of the label, if that names a result */
     OvHint inherited;             /* from a timing before it on the line */
     bool is_percent;
     bool in_table;

@@ -9,6 +9,7 @@
 enum {
     DEEPEST_SECTION = 16,
     LONGEST_UNIT_TOKENS = 6,
+    ABOUT_TIMERS = OV_SAYS_CLOCK | OV_SAYS_TIMING_SECTION,
 };
 
 typedef struct {
@@ -35,6 +36,16 @@ static bool has_word(const OvToken *tokens, guint count)
 {
     for (guint i = 0; i < count; i++) {
         if (tokens[i].kind == OV_TOKEN_WORD) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool has_number_or_span(const OvToken *tokens, guint count)
+{
+    for (guint i = 0; i < count; i++) {
+        if (tokens[i].kind > OV_TOKEN_WORD) {
             return true;
         }
     }
@@ -82,9 +93,10 @@ static void enter_line(Labeller *labeller, OvLine *line)
         labeller->parents[labeller->depth++] = (Section){indent, is_heading ? line->says : 0};
     }
     if (is_heading) {
-        /* A title such as "Performance test" stands above results as well. */
-        labeller->heading_says =
-            line->says & ~(line->says & OV_SAYS_CLOCK ? 0 : OV_SAYS_TIMING_SECTION);
+        /* "Performance test" and "Starting timer" stand above results as well. */
+        bool lists_timers = (line->says & OV_SAYS_CLOCK) && !(line->says & OV_SAYS_ANNOUNCEMENT) &&
+                            labeller->text->bytes[line->end - 1] != '.';
+        labeller->heading_says = line->says & ~(lists_timers ? 0 : ABOUT_TIMERS);
     }
 }
 
@@ -115,12 +127,25 @@ static guint measure_unit(const Labeller *labeller, const OvToken *after, guint 
                    ov_token_is_number(&after[count + 1]);
     bool is_sure_unit = (says & (OV_SAYS_SECONDS | OV_SAYS_OTHER_TIME_UNIT)) ||
                         (count > 1 && (says & OV_SAYS_SPEED));
-    if (assigns || (count < left && ov_token_is_number(&after[count]) && !is_sure_unit)) {
+    bool labels_next =
+        assigns || (count < left && ov_token_is_number(&after[count]) && !is_sure_unit);
+    /* But not in "with 2 threads: 42". */
+    bool counts_threads = labels_next && (says & OV_SAYS_THREADS) &&
+                          after[-1].value == (double)text->threads &&
+                          after[count + assigns].value != after[-1].value;
+    if (labels_next && !counts_threads) {
         return 0;
     }
     guint32 unit_words = OV_SAYS_TIME_UNIT | OV_SAYS_SPEED | OV_SAYS_THROUGHPUT | OV_SAYS_THREADS |
                          OV_SAYS_PER_THREAD | OV_SAYS_SIMULATED;
-    return says & unit_words ? count : 0;
+    if (says & unit_words) {
+        return count;
+    }
+    /* "0.3 billion interactions / second" */
+    bool ends_in_rate = left <= LONGEST_UNIT_TOKENS && after[left - 1].kind == OV_TOKEN_WORD &&
+                        !has_number_or_span(after, left) &&
+                        (read_tokens(labeller, after, left) & OV_SAYS_THROUGHPUT);
+    return ends_in_rate ? left : 0;
 }
 
 static void join_column(Labeller *labeller, OvToken *token, guint key, const OvContext *context)
@@ -166,26 +191,41 @@ static void inherit(const OvText *text, const OvToken *previous, const OvToken *
         return;
     }
     /* "time: min 0.1 max 0.3" and "0.3 s (12%)" go on with timings; "time 0.5: 7.1" may not. */
-    bool goes_on = token->labelled ? context->label & OV_SAYS_STATISTIC
+    bool goes_on = token->labelled ? (context->label & OV_SAYS_STATISTIC) && label == previous + 1
                                    : count > 0 && ov_token_is_one_of(text, token - 1, "(/-");
     OvHint otherwise = token->labelled ? OV_HINT_NONE : OV_HINT_TIMING_IF_VARIES;
     context->inherited = goes_on ? previous->hint : otherwise;
 }
 
 /* "Elapsed time, s: 3" is one label; the comma in "time is up, sum 42" ends one. */
-static bool ends_clause(const Labeller *labeller, const OvToken *token, guint left, bool has_number)
+static bool ends_clause(const Labeller *labeller, const OvToken *token, guint left,
+                        bool after_number)
 {
     return ov_token_is_one_of(labeller->text, token, ",;|") && left > 1 &&
            token[1].kind == OV_TOKEN_WORD &&
-           (has_number || (read_tokens(labeller, token + 1, 1) & OV_SAYS_RESULT));
+           (after_number || (read_tokens(labeller, token + 1, 1) & OV_SAYS_RESULT));
+}
+
+/* One column "elapsed" makes no timings of the others; names under a heading "Timer" do. */
+static void enter_row(Labeller *labeller, OvLine *row, const OvLine *header)
+{
+    const OvToken *first = ov_line_tokens(labeller->text, row);
+    guint32 first_says = 0;
+    if (first->kind == OV_TOKEN_WORD) {
+        ov_table_heading(labeller->table, first, &first_says);
+    }
+    labeller->heading_says &= ~ABOUT_TIMERS;
+    row->section_says = ((row->section_says | header->says) & ~ABOUT_TIMERS) | first_says;
 }
 
 static void label_line(Labeller *labeller, OvLine *line)
 {
     OvText *text = labeller->text;
     const OvLine *header = ov_table_advance(labeller->table, line);
-    line->section_says |= header ? header->says : 0;
     OvToken *tokens = ov_line_tokens(text, line);
+    if (header) {
+        enter_row(labeller, line, header);
+    }
     const OvToken *previous = NULL;
     guint position = 0;
     for (guint i = 0, from = 0; i < line->count; i++) {
@@ -202,6 +242,13 @@ static void label_line(Labeller *labeller, OvLine *line)
                              .unit = read_tokens(labeller, token + 1, unit_tokens),
                              .is_percent = left > 0 && ov_token_is_one_of(text, token + 1, "%"),
                              .in_table = header != NULL};
+        if (context.label & (OV_SAYS_RESULT | OV_SAYS_RESIDUAL)) {
+            const OvToken *word = token - 1;
+            while (word > tokens + from && word->kind != OV_TOKEN_WORD) {
+                word--;
+            }
+            context.last_word = context.label & read_tokens(labeller, word, 1);
+        }
         token->labelled = header || has_word(tokens + from, i - from);
         guint key = (line->shape * 131) + position++;
         if (header) {

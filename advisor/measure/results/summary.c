@@ -75,7 +75,7 @@ static bool number_shows_result(const OvText *text, const OvLine *line, const Ov
         return false;
     }
     if (token->kind == OV_TOKEN_REAL && token->digits >= COMPUTED_DIGITS) {
-        return !is_setting || !token->labelled;
+        return !is_setting || !token->labelled || (line->says & OV_SAYS_RESULT);
     }
     bool is_progress = token->kind == OV_TOKEN_INTEGER && text->bytes[ov_token_end(token)] == '%';
     if (token->hint != OV_HINT_NONE || is_progress || is_setting ||

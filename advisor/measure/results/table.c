@@ -48,7 +48,7 @@ static void split_cells(const OvText *text, const OvLine *line, Split split, Cel
     bool parted = true;
     cells->count = 0;
     for (guint i = 0; i < line->count; i++) {
-        if (ov_token_is_one_of(text, &tokens[i], i == 0 ? ",;|#" : ",;|")) {
+        if (ov_token_is_one_of(text, &tokens[i], i == 0 ? ",;|#" : ",;|:")) {
             parted = true;
             continue;
         }
