@@ -33,7 +33,7 @@ static json_t *settings_to_json(char *const *settings)
     return object;
 }
 
-static json_t *list_to_json(const OvRecordType *type, const GPtrArray *list)
+json_t *ov_list_to_json(const OvRecordType *type, const GPtrArray *list)
 {
     json_t *array = json_array();
     for (guint i = 0; i < list->len; i++) {
@@ -66,7 +66,7 @@ json_t *ov_field_to_json(const OvField *field, const void *record)
     case OV_FIELD_RECORD:
         return ov_record_to_json(field->type, OV_MEMBER(void *, record, field));
     case OV_FIELD_LIST:
-        return list_to_json(field->type, OV_MEMBER(GPtrArray *, record, field));
+        return ov_list_to_json(field->type, OV_MEMBER(GPtrArray *, record, field));
     }
     g_assert_not_reached();
 }

@@ -10,6 +10,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
 json_t *ov_record_to_json(const OvRecordType *type, const void *record);
 json_t *ov_field_to_json(const OvField *field, const void *record);
+json_t *ov_list_to_json(const OvRecordType *type, const GPtrArray *list);
 
 /* Absent members stay unknown and extra ones are skipped. A wrong type is OV_ERROR_DATA. */
 void *ov_record_from_json(const OvRecordType *type, const json_t *object, GError **error);

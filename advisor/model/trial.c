@@ -1,7 +1,7 @@
 #include "model/trial.h"
 
-static const char *const STATUS_NAMES[] = {"ok",      "duplicate", "build_failed",
-                                           "crashed", "timed_out", NULL};
+const char *const ov_status_names[] = {"ok",      "duplicate", "build_failed",
+                                       "crashed", "timed_out", NULL};
 static const char *const PURPOSE_NAMES[] = {"warm_up", "search", "confirm", "profile", NULL};
 
 static const OvField VARIANT_FIELDS[] = {
@@ -22,7 +22,7 @@ static const OvField TRIAL_FIELDS[] = {
     OV_FIELD(OvTrial, id, COUNT),
     OV_FIELD(OvTrial, label, TEXT),
     OV_NESTED(OvTrial, variant, RECORD, ov_variant),
-    OV_CHOICE(OvTrial, status, STATUS_NAMES),
+    OV_CHOICE(OvTrial, status, ov_status_names),
     OV_FIELD(OvTrial, duplicate_of, COUNT),
     OV_CHOICE(OvTrial, output, ov_match_names),
     OV_FIELD(OvTrial, largest_difference, REAL),
@@ -38,7 +38,7 @@ static const OvField RUN_FIELDS[] = {
     OV_FIELD(OvRun, trial, COUNT),
     OV_FIELD(OvRun, round, COUNT),
     OV_CHOICE(OvRun, purpose, PURPOSE_NAMES),
-    OV_CHOICE(OvRun, status, STATUS_NAMES),
+    OV_CHOICE(OvRun, status, ov_status_names),
     OV_CHOICE(OvRun, output, ov_match_names),
     OV_FIELD(OvRun, exit_code, COUNT),
     OV_FIELD(OvRun, signal, COUNT),

@@ -26,6 +26,7 @@ typedef enum {
     OV_STATUS_CRASHED,
     OV_STATUS_TIMED_OUT,
 } OvStatus;
+extern const char *const ov_status_names[];
 
 typedef struct {
     long id; /* within its study; runs refer to it */

@@ -1,0 +1,102 @@
+#include "measure/statistics.h"
+
+#include <stdlib.h>
+
+static const double TAIL_PROBABILITY = 0.025;
+
+/* What is assumed of the noise until runs have shown it, and for how many runs that counts. */
+static const double USUAL_NOISE = 0.05;
+static const double USUAL_NOISE_WEIGHT = 3;
+static const double LEAST_NOISE = 0.01;
+
+/* For normal noise, the median distance between two runs is this many standard deviations. */
+static const double MEDIAN_STEP = 0.954;
+
+static int ascending(const void *left, const void *right)
+{
+    double a = *(const double *)left;
+    double b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+double ov_median(const double *values, size_t count)
+{
+    if (count == 0) {
+        return NAN;
+    }
+    g_autofree double *sorted = g_memdup2(values, count * sizeof *values);
+    qsort(sorted, count, sizeof *sorted, ascending);
+    return (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
+}
+
+/* The means of all pairs, each value with itself too, in order. */
+static GArray *walsh_averages(const double *values, size_t count)
+{
+    GArray *averages = g_array_new(FALSE, FALSE, sizeof(double));
+    for (size_t i = 0; i < count; i++) {
+        for (size_t k = i; k < count; k++) {
+            double average = (values[i] + values[k]) / 2;
+            g_array_append_val(averages, average);
+        }
+    }
+    g_array_sort(averages, ascending);
+    return averages;
+}
+
+/* Hodges and Lehmann's estimate, which needs five values to shrug off one outlier. */
+double ov_typical_gain(const double *gains, size_t count)
+{
+    if (count < 5) {
+        return ov_median(gains, count);
+    }
+    g_autoptr(GArray) averages = walsh_averages(gains, count);
+    return ov_median((double *)averages->data, averages->len);
+}
+
+/* How many Walsh averages lie outside the interval at each end, from the exact distribution of
+ * Wilcoxon's signed-rank sum. */
+static size_t averages_outside(size_t count)
+{
+    size_t largest_sum = count * (count + 1) / 2;
+    g_autofree double *chance = g_new0(double, largest_sum + 1);
+    chance[0] = 1;
+    for (size_t rank = 1; rank <= count; rank++) {
+        for (size_t sum = largest_sum + 1; sum-- > 0;) {
+            chance[sum] = (chance[sum] + (sum >= rank ? chance[sum - rank] : 0)) / 2;
+        }
+    }
+    size_t outside = 0;
+    double tail = chance[0];
+    while ((tail += chance[outside + 1]) <= TAIL_PROBABILITY) {
+        outside++;
+    }
+    return outside;
+}
+
+OvSpeedup *ov_speedup_estimate(const double *gains, size_t count)
+{
+    if (count < OV_MIN_ROUNDS) {
+        return NULL;
+    }
+    /* Ranks, not a t-test: one descheduled run must not move the answer. */
+    g_autoptr(GArray) averages =
+        walsh_averages(gains, count);
+    size_t outside = averages_outside(count);
+    OvSpeedup *speedup = ov_speedup_new();
+    speedup->median = exp(ov_typical_gain(gains, count));
+    speedup->low = exp(g_array_index(averages, double, outside));
+    speedup->high = exp(g_array_index(averages, double, averages->len - 1 - outside));
+    return speedup;
+}
+
+double ov_noise_estimate(const double *log_steps, size_t count)
+{
+    g_autofree double *sizes = g_new(double, count + 1);
+    for (size_t i = 0; i < count; i++) {
+        sizes[i] = fabs(log_steps[i]);
+    }
+    double seen = count > 0 ? ov_median(sizes, count) / MEDIAN_STEP : 0;
+    double variance = (USUAL_NOISE_WEIGHT * USUAL_NOISE * USUAL_NOISE + count * seen * seen) /
+                      (USUAL_NOISE_WEIGHT + count);
+    return fmax(LEAST_NOISE, sqrt(variance));
+}

@@ -1,0 +1,19 @@
+/* Turns paired timings into a speedup with its interval. Does no I/O.
+ *
+ * A gain is the logarithm of reference time over candidate time in one round: above 0 is faster. */
+#pragma once
+
+#include "model/trial.h"
+
+/* With fewer rounds, no interval that is free of assumptions reaches 95 %. */
+#define OV_MIN_ROUNDS 6
+
+/* Both are NAN for no values. */
+double ov_median(const double *values, size_t count);
+double ov_typical_gain(const double *gains, size_t count);
+
+/* NULL below OV_MIN_ROUNDS. */
+OvSpeedup *ov_speedup_estimate(const double *gains, size_t count);
+
+/* The relative spread of one run, from the steps between consecutive runs of a variant. */
+double ov_noise_estimate(const double *log_steps, size_t count);
