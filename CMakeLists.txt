@@ -17,6 +17,8 @@ include(advisor/cmake/Dependencies.cmake)
 include(advisor/cmake/Targets.cmake)
 
 add_subdirectory(advisor)
+add_subdirectory(rules)
+add_subdirectory(db)
 if(BUILD_TESTING)
   add_subdirectory(tests)
 endif()

@@ -17,7 +17,7 @@ GStrv ov_compiler_families(void)
     return g_key_file_get_groups(families, NULL);
 }
 
-static char *plain_driver(const char *family, OvLanguage language)
+char *ov_plain_driver(const char *family, OvLanguage language)
 {
     g_autoptr(GKeyFile) families = ov_embedded_key_file("rules/compilers.ini");
     g_auto(GStrv) names = g_key_file_get_string_list(families, family, "drivers", NULL, NULL);
@@ -62,7 +62,7 @@ static void add_versioned_names(GArray *drivers, const char *plain)
 
 GStrv ov_installed_drivers(OvHost *host, const char *family, OvLanguage language)
 {
-    char *plain = plain_driver(family, language);
+    char *plain = ov_plain_driver(family, language);
     if (!plain) {
         return NULL;
     }

@@ -20,5 +20,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(OvToolchain, ov_toolchain_free)
 /* The families that are looked for. */
 GStrv ov_compiler_families(void);
 
+/* A family's usual driver for one language, such as g++; NULL if it has none. */
+char *ov_plain_driver(const char *family, OvLanguage language);
+
 /* A family's drivers for one language on the PATH, newest first, each file once. */
 GStrv ov_installed_drivers(OvHost *host, const char *family, OvLanguage language);

@@ -1,0 +1,164 @@
+#include "engine/baseline.h"
+
+#include "base/words.h"
+#include "engine/choice.h"
+#include "measure/statistics.h"
+#include "probe/launch.h"
+
+#include <signal.h>
+#include <string.h>
+
+static const double LEAST_BUILD_LIMIT_S = 120;
+static const double SHORTEST_TIMED_S = 0.05;
+
+/* Two of the baseline, one race of two challengers, and the fewest rounds that prove anything. */
+enum {
+    SMALLEST_PLAN_RUNS = 2 + 3 + 2 * OV_MIN_ROUNDS,
+    SMALLEST_PLAN_BUILDS = 3,
+};
+
+static double smallest_plan_s(const OvContest *contest, double run_s)
+{
+    return SMALLEST_PLAN_RUNS * run_s + SMALLEST_PLAN_BUILDS * contest->build_s;
+}
+
+static const char *build_remedy(const char *words)
+{
+    if (g_regex_match_simple("undefined (reference to|symbol:) .?main\\b", words, G_REGEX_RAW, 0)) {
+        return "There is no main(): name all of the program's source files.";
+    }
+    if (strstr(words, "undefined reference")) {
+        return "Name all of the program's source files, and its libraries with -l or --ldflags.";
+    }
+    if (strstr(words, "multiple definition")) {
+        return "Name the source files of one program only.";
+    }
+    return "If it needs include paths, macros or a standard, pass -I, -D, -std= or --cflags.";
+}
+
+static char *run_remedy(const OvContest *contest, const OvRun *run)
+{
+    const OvWorkload *program = contest->study->program;
+    if (run->status == OV_STATUS_TIMED_OUT && contest->run_timeout_s > 0) {
+        return g_strdup("Raise --timeout, or give it a smaller input.");
+    }
+    if (run->status == OV_STATUS_TIMED_OUT) {
+        return g_strdup_printf(
+            "If it is only slow, give it a smaller input, or raise --budget: the "
+            "smallest useful plan would take over %.0f s. --timeout limits one run.",
+            smallest_plan_s(contest, run->seconds));
+    }
+    if (run->status == OV_STATUS_OK) {
+        return g_strdup("The --check command must exit with 0 for the baseline's results.");
+    }
+    if (contest->baseline->timings->len > 0) {
+        return g_strdup("Earlier runs went well, so look for a race or uninitialized memory; "
+                        "-fsanitize=address or --threads 1 may show which.");
+    }
+    const char *inputs = program->arguments
+                             ? "Check its arguments; --stdin and --input give it what it reads."
+                             : "If it wants arguments, put them after --; --stdin and --input give "
+                               "it what it reads.";
+    return run->exit_code < 0
+               ? g_strdup(inputs)
+               : g_strdup_printf("%s If that exit code is normal, pass --expect-exit %ld.", inputs,
+                                 run->exit_code);
+}
+
+bool ov_baseline_holds(const OvContest *contest, GError **error)
+{
+    const OvContender *baseline = contest->baseline;
+    const OvTrial *trial = baseline->trial;
+    const char *name = contest->study->program->name;
+    if (trial->status == OV_STATUS_BUILD_FAILED) {
+        return ov_fail(error, OV_ERROR_PROGRAM, "%s does not build with %s:\n%s\n%s", name,
+                       trial->label, trial->detail, build_remedy(trial->detail));
+    }
+    if (ov_contender_is_sound(baseline)) {
+        return true;
+    }
+    g_autofree char *remedy = run_remedy(contest, baseline->last_run);
+    return ov_fail(error, OV_ERROR_PROGRAM, "%s, built with %s%s %s\n%s", name, trial->label,
+                   trial->status == OV_STATUS_OK ? ", ran, but" : ",", trial->detail, remedy);
+}
+
+static bool run_once(OvContest *contest, OvPurpose purpose, GError **error)
+{
+    g_autoptr(GPtrArray) alone = g_ptr_array_new();
+    g_ptr_array_add(alone, contest->baseline);
+    contest->lab->announce(contest->lab, "Baseline: running");
+    return ov_contest_run_round(contest, alone, purpose, error);
+}
+
+/* Large local arrays are common in HPC codes, whose users raise the limit in their job scripts. */
+static bool retry_with_large_stack(OvContest *contest, GError **error)
+{
+    OvWorkload *program = contest->study->program;
+    OvContender *baseline = contest->baseline;
+    rlim_t bytes = ov_large_stack_limit().rlim_cur;
+    program->stack_limit = bytes == RLIM_INFINITY
+                               ? g_strdup("unlimited")
+                               : g_strdup_printf("%lu", (unsigned long)bytes / 1024);
+    OvContender *fresh = ov_choice_realize(contest, baseline->choice);
+    fresh->trial->id = baseline->trial->id;
+    ov_trial_free(baseline->trial);
+    baseline->trial = g_steal_pointer(&fresh->trial);
+    ov_contender_free(fresh);
+    if (!run_once(contest, OV_PURPOSE_WARM_UP, error)) {
+        return false;
+    }
+    if (baseline->last_run->signal != SIGSEGV) {
+        ov_warn(contest->study->warnings, "large_stack",
+                "%s overflows the usual stack, so every run gets `ulimit -s %s` and larger thread "
+                "stacks",
+                program->name, program->stack_limit);
+    }
+    return true;
+}
+
+bool ov_baseline_start(OvContest *contest, GError **error)
+{
+    OvContender *baseline = contest->baseline;
+    g_autoptr(GPtrArray) alone = g_ptr_array_new();
+    g_ptr_array_add(alone, baseline);
+    double limit_s = fmax(contest->study->budget, LEAST_BUILD_LIMIT_S);
+    contest->lab->announce(contest->lab, "Baseline: building");
+    if (!ov_contest_build(contest, alone, limit_s, error) || !ov_baseline_holds(contest, error)) {
+        return false;
+    }
+    if (!baseline->binary) {
+        return ov_fail(error, OV_ERROR_PROGRAM,
+                       "%s was still building after %.0f s; raise --budget if that is usual",
+                       baseline->trial->label, limit_s);
+    }
+    return run_once(contest, OV_PURPOSE_WARM_UP, error) &&
+           (baseline->last_run->signal != SIGSEGV || retry_with_large_stack(contest, error)) &&
+           ov_baseline_holds(contest, error);
+}
+
+bool ov_baseline_learn(OvContest *contest, GError **error)
+{
+    OvStudy *study = contest->study;
+    const OvTrial *trial = contest->baseline->trial;
+    double plan_s = smallest_plan_s(contest, trial->seconds);
+    if (plan_s > study->budget) {
+        ov_warn(study->warnings, "budget_too_small",
+                "one run takes %.3g s, so the smallest useful plan takes about %.0f s, and the "
+                "budget is %.3g s. Pass --budget %.0fs or more, or a smaller input",
+                trial->seconds, ceil(plan_s), study->budget, ceil(1.5 * plan_s));
+    }
+    int runs = 2 * plan_s < study->budget ? 2 : 1;
+    for (; runs > 0 && trial->seconds < ov_contest_time_left_s(contest); runs--) {
+        if (!run_once(contest, OV_PURPOSE_SEARCH, error) || !ov_baseline_holds(contest, error)) {
+            return false;
+        }
+    }
+    if (trial->seconds < SHORTEST_TIMED_S) {
+        ov_warn(study->warnings, "too_short",
+                "one run takes %.2g ms, which is too short to time: much of it is process "
+                "start-up. Give the program a larger input, for half a second or more",
+                trial->seconds * 1e3);
+    }
+    ov_contest_was_crowded(contest);
+    return true;
+}

@@ -1,0 +1,15 @@
+/* The first step of every study: the baseline builds, runs, and shows what its results are. */
+#pragma once
+
+#include "engine/contest.h"
+
+/* Builds the baseline and runs it once. One that fails is OV_ERROR_PROGRAM, with the option that
+ * helps. One that overflows its stack gets a larger stack, for the whole study. */
+bool ov_baseline_start(OvContest *contest, GError **error);
+
+/* Runs it again to learn its time and what varies by itself, and warns if it is too short to time
+ * or too long for the budget. */
+bool ov_baseline_learn(OvContest *contest, GError **error);
+
+/* Fails as ov_baseline_start does if any of its runs so far went wrong. */
+bool ov_baseline_holds(const OvContest *contest, GError **error);

@@ -1,0 +1,138 @@
+#include "engine/choice.h"
+
+#include "base/words.h"
+#include "rules/costs.h"
+
+#include <string.h>
+
+/* With the stack limit raised, worker threads would still have small stacks. */
+static const char LARGE_THREAD_STACKS[] = "OMP_STACKSIZE=256M";
+
+static GStrv accepted_flags(const OvContest *contest, OvCompiler *compiler, size_t tweak,
+                            char *const *needed_flags)
+{
+    OvLab *lab = contest->lab;
+    if (contest->catalog->tweaks[tweak].pgo) {
+        return lab->pgo_flags(lab, compiler);
+    }
+    g_auto(GStrv) spellings = ov_catalog_spellings(contest->catalog, tweak, compiler->family,
+                                           contest->study->machine->architecture);
+    for (char **spelling = spellings; spelling && *spelling; spelling++) {
+        g_auto(GStrv) flags = g_strsplit(*spelling, " ", -1);
+        g_auto(GStrv) probed = g_strdupv((GStrv)needed_flags);
+        ov_words_extend(&probed, flags);
+        if (lab->accepts(lab, compiler, probed)) {
+            return g_steal_pointer(&flags);
+        }
+    }
+    return NULL;
+}
+
+/* NULL if the compiler lacks the tweak. It is probed with what it needs, or it may draw a warning.
+ */
+static GStrv tweak_flags(const OvContest *contest, OvCompiler *compiler, size_t tweak)
+{
+    OvTweakSet needs = contest->catalog->tweaks[tweak].needs;
+    g_auto(GStrv) needed = needs ? tweak_flags(contest, compiler, __builtin_ctzll(needs)) : NULL;
+    return needs && !needed ? NULL : accepted_flags(contest, compiler, tweak, needed);
+}
+
+/* An optimization level takes the place of the one before it. */
+static void add_flag(GStrv *flags, const char *flag)
+{
+    for (char **known = *flags; g_str_has_prefix(flag, "-O") && known && *known; known++) {
+        if (g_str_has_prefix(*known, "-O")) {
+            g_free(*known);
+            *known = g_strdup(flag);
+            return;
+        }
+    }
+    if (!ov_words_contain(*flags, flag)) {
+        ov_words_add(flags, flag);
+    }
+}
+
+static void add_setting(GStrv *env, const char *setting, GStrv inherited)
+{
+    size_t name_length = strcspn(setting, "+=");
+    if (setting[name_length] == '=') {
+        ov_words_add(env, setting);
+        return;
+    }
+    g_autofree char *name = g_strndup(setting, name_length);
+    const char *before = g_environ_getenv(inherited, name);
+    ov_words_addf(env, "%s=%s%s%s", name, before ? before : "", before ? ":" : "",
+                  setting + name_length + 2);
+}
+
+/* Settings are long, so a label names their tweak instead. */
+static char *label_of(const OvContest *contest, OvChoice choice, char *const *flags)
+{
+    g_auto(GStrv) words = NULL;
+    ov_words_add(&words, ov_compiler_driver(choice.compiler));
+    ov_words_extend(&words, flags);
+    for (size_t i = 0; i < contest->catalog->count; i++) {
+        if (choice.tweaks & contest->catalog->run_time & OV_TWEAK(i)) {
+            ov_words_addf(&words, "+%s", contest->catalog->tweaks[i].name);
+        }
+    }
+    if (contest->baseline && choice.threads != contest->baseline->choice.threads) {
+        ov_words_addf(&words, "on %ld thread%s", choice.threads, choice.threads == 1 ? "" : "s");
+    }
+    return g_strjoinv(" ", words);
+}
+
+OvContender *ov_choice_realize(const OvContest *contest, OvChoice choice)
+{
+    const OvStudy *study = contest->study;
+    g_auto(GStrv) tuning = g_strdupv((GStrv)choice.base_flags);
+    OvVariant *variant = ov_variant_new();
+    bool pgo = false;
+    for (size_t i = 0; i < contest->catalog->count; i++) {
+        const OvTweak *tweak = &contest->catalog->tweaks[i];
+        bool wanted =
+            (choice.tweaks & OV_TWEAK(i)) && (choice.tweaks & tweak->needs) == tweak->needs;
+        g_auto(
+            GStrv) flags = wanted && !tweak->env ? tweak_flags(contest, choice.compiler, i) : NULL;
+        if (!wanted || (!tweak->env && !flags)) {
+            choice.tweaks &= ~OV_TWEAK(i);
+            continue;
+        }
+        for (char **flag = flags; flag && *flag; flag++) {
+            add_flag(&tuning, *flag);
+        }
+        for (char **setting = tweak->env; setting && *setting; setting++) {
+            add_setting(&variant->env, *setting, study->machine->environment);
+        }
+        pgo |= tweak->pgo;
+    }
+    char *label = label_of(contest, choice, tuning);
+
+    /* Ours come last, so that an -O in --cflags does not undo them. */
+    variant->compiler = g_strdup(ov_compiler_driver(choice.compiler));
+    variant->threads = choice.threads;
+    ov_words_extend(&variant->flags, study->program->cflags);
+    ov_words_extend(&variant->flags, tuning);
+    add_flag(&variant->flags, choice.compiler->openmp_flag);
+    if (study->program->stack_limit &&
+        !g_environ_getenv(study->machine->environment, "OMP_STACKSIZE")) {
+        ov_words_add(&variant->env, LARGE_THREAD_STACKS);
+    }
+    OvContender *contender = ov_contender_new(choice, variant, label);
+    contender->pgo = pgo;
+    contender->relaxed =
+        contest->baseline && ov_flags_relax_maths(tuning, contest->baseline->trial->variant->flags);
+    return contender;
+}
+
+OvTweakSet ov_choice_relaxed_tweaks(const OvContest *contest, OvChoice choice)
+{
+    OvTweakSet relaxed = 0;
+    for (size_t i = 0; i < contest->catalog->count; i++) {
+        g_auto(GStrv) flags = choice.tweaks & ~contest->catalog->run_time & OV_TWEAK(i)
+                          ? tweak_flags(contest, choice.compiler, i)
+                          : NULL;
+        relaxed |= flags && ov_flags_relax_maths(flags, NULL) ? OV_TWEAK(i) : 0;
+    }
+    return relaxed;
+}

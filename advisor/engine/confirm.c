@@ -1,0 +1,159 @@
+#include "engine/confirm.h"
+
+#include "engine/baseline.h"
+#include "engine/simplify.h"
+#include "measure/statistics.h"
+
+enum {
+    CLEAR_ROUNDS = 12, /* for a gain that no outlier can hide */
+    USUAL_ROUNDS = 20, /* enough to outvote three outliers */
+    MOST_ROUNDS = 40,
+};
+
+static const double RESERVED_SHARE = 0.3;
+static const double RESERVE_MARGIN = 1.15;
+static const double CLEAR_GAIN = 0.7;
+
+/* The interval must clear 1 by this much: two copies of one binary can differ for good. */
+static const double LEAST_LOW = 1.02;
+
+double ov_confirm_reserve_s(double round_s, double budget_s)
+{
+    double rounds = CLAMP(RESERVED_SHARE * budget_s / round_s, OV_MIN_ROUNDS, USUAL_ROUNDS);
+    return RESERVE_MARGIN * rounds * round_s;
+}
+
+static double round_seconds(const GPtrArray *runners)
+{
+    double seconds = 0;
+    for (guint i = 0; i < runners->len; i++) {
+        seconds += ((OvContender *)runners->pdata[i])->trial->seconds;
+    }
+    return seconds;
+}
+
+/* Fixed before the first run: stopping when the answer looks good would void the interval. */
+static int planned_rounds(const OvContest *contest, const GPtrArray *runners)
+{
+    double smallest_gain = INFINITY;
+    for (guint i = 1; i < runners->len; i++) {
+        const OvTrial *trial = ((OvContender *)runners->pdata[i])->trial;
+        smallest_gain =
+            fmin(smallest_gain, log(contest->baseline->trial->seconds / trial->seconds));
+    }
+    double resolving = 2 * pow(5 * ov_contest_noise(contest) / fmax(smallest_gain, 1e-3), 2);
+    double wanted =
+        smallest_gain > CLEAR_GAIN ? CLEAR_ROUNDS : CLAMP(resolving, USUAL_ROUNDS, MOST_ROUNDS);
+    return (int)fmin(wanted, ov_contest_time_left_s(contest) / round_seconds(runners));
+}
+
+static bool run_rounds(OvContest *contest, GPtrArray *runners, int rounds, GError **error)
+{
+    for (int round = 0; round < rounds; round++) {
+        if (round >= OV_MIN_ROUNDS && ov_contest_time_left_s(contest) < round_seconds(runners)) {
+            break;
+        }
+        g_autofree char *activity =
+            g_strdup_printf("Confirming: round %d of %d", round + 1, rounds);
+        contest->lab->announce(contest->lab, activity);
+        if (!ov_contest_run_round(contest, runners, OV_PURPOSE_CONFIRM, error) ||
+            !ov_baseline_holds(contest, error)) {
+            return false;
+        }
+    }
+    ov_contest_was_crowded(contest);
+    return true;
+}
+
+static OvSpeedup *speedup_since(const OvContender *contender, const OvContender *reference,
+                                long first_round)
+{
+    g_autoptr(GArray) gains = ov_contender_gains(contender, reference, first_round);
+    return ov_contender_is_sound(contender) && ov_contender_is_sound(reference)
+               ? ov_speedup_estimate((double *)gains->data, gains->len)
+               : NULL;
+}
+
+static bool shows_gain(const OvSpeedup *speedup, const OvContender *reference)
+{
+    return speedup && speedup->low >= LEAST_LOW &&
+           log(speedup->median) >= ov_least_gain(reference->trial->seconds);
+}
+
+static OvContender *if_proved(const OvContest *contest, OvContender *finalist)
+{
+    return shows_gain(finalist->trial->speedup, contest->baseline) ? finalist : NULL;
+}
+
+static void choose(const OvContest *contest, OvFinalists finalists, long first_round,
+                   OvWinners *winners)
+{
+    winners->recommended = winners->conservative = if_proved(contest, finalists.strict);
+    OvContender *relaxed =
+        finalists.fastest->relaxed ? if_proved(contest, finalists.fastest) : NULL;
+    if (relaxed && winners->conservative) {
+        /* Relaxed maths has a price, so it must earn its place against the strict build too. */
+        g_autoptr(OvSpeedup) lead = speedup_since(relaxed, winners->conservative, first_round);
+        relaxed = shows_gain(lead, winners->conservative) ? relaxed : NULL;
+    }
+    if (relaxed && ov_contest_output(contest, relaxed) == OV_MATCH_UNCHECKED) {
+        winners->unverified = relaxed;
+    } else if (relaxed) {
+        winners->recommended = relaxed;
+    }
+}
+
+/* With no gain there may still be advice: the same speed from fewer threads. */
+static bool settle_unchanged(OvContest *contest, long threads, OvWinners *winners, GError **error)
+{
+    g_autoptr(OvLine) line = ov_line_new(contest);
+    g_autoptr(GArray) count = g_array_new(FALSE, FALSE, sizeof(long));
+    g_array_append_val(count, threads);
+    line->granted_s = ov_contest_time_left_s(contest);
+    bool settled = ov_choose_threads(line, count, true, error);
+    winners->unchanged = ov_line_leader(line);
+    return settled;
+}
+
+bool ov_confirm(OvContest *contest, OvFinalists finalists, OvWinners *winners, GError **error)
+{
+    *winners = (OvWinners){.unchanged = contest->baseline, .out_of_time = finalists.tried_nothing};
+    g_autoptr(GPtrArray) runners = g_ptr_array_new();
+    OvContender *const all[] = {contest->baseline, finalists.fastest, finalists.strict};
+    for (size_t i = 0; i < G_N_ELEMENTS(all); i++) {
+        if (!g_ptr_array_find(runners, all[i], NULL)) {
+            g_ptr_array_add(runners, all[i]);
+        }
+    }
+    if (runners->len == 1) {
+        return true;
+    }
+    int rounds = planned_rounds(contest, runners);
+    if (rounds < OV_MIN_ROUNDS - 1) {
+        winners->out_of_time = true;
+        return true;
+    }
+    /* One round over the budget is better than all the others for nothing. */
+    long first_round = contest->rounds;
+    bool finished = run_rounds(contest, runners, MAX(rounds, OV_MIN_ROUNDS), error);
+    for (guint i = 1; i < runners->len; i++) {
+        OvContender *finalist = runners->pdata[i];
+        finalist->trial->speedup = speedup_since(finalist, contest->baseline, first_round);
+        finalist->trial->confirmed = finalist->trial->speedup != NULL;
+        contest->baseline->trial->confirmed |= finalist->trial->confirmed;
+    }
+    choose(contest, finalists, first_round, winners);
+    long threads = finalists.strict->choice.threads;
+    bool has_spare_threads = !winners->conservative && threads < contest->baseline->choice.threads;
+    return finished && (!has_spare_threads || settle_unchanged(contest, threads, winners, error));
+}
+
+void ov_note_search_speedups(OvContest *contest)
+{
+    for (guint i = 1; i < contest->contenders->len; i++) {
+        OvContender *contender = contest->contenders->pdata[i];
+        if (!contender->trial->speedup) {
+            contender->trial->speedup = speedup_since(contender, contest->baseline, 0);
+        }
+    }
+}

@@ -1,0 +1,23 @@
+/* The only source of claims: the finalists against the baseline, on fresh runs. */
+#pragma once
+
+#include "engine/search.h"
+
+typedef struct {
+    OvContender *recommended;  /* NULL unless proved faster, as are the next two */
+    OvContender *conservative; /* without relaxed maths */
+    OvContender *unverified;   /* with relaxed maths, and results that nothing could check */
+    OvContender *unchanged;    /* the baseline, on fewer threads if those are as fast */
+    bool out_of_time;          /* the budget left the question open */
+} OvWinners;
+
+/* The time to keep for confirming, when one run of the baseline and each finalist takes `round_s`.
+ */
+double ov_confirm_reserve_s(double round_s, double budget_s);
+
+/* Gives the finalists their speedups. When interrupted it fails, but `winners` holds what the
+ * finished rounds prove. */
+bool ov_confirm(OvContest *contest, OvFinalists finalists, OvWinners *winners, GError **error);
+
+/* Gives each trial that was not confirmed the speedup seen in the search, where rounds suffice. */
+void ov_note_search_speedups(OvContest *contest);

@@ -1,0 +1,133 @@
+#include "engine/contender.h"
+
+#include "base/words.h"
+#include "measure/statistics.h"
+
+OvContender *ov_contender_new(OvChoice choice, OvVariant *variant, char *label)
+{
+    OvContender *contender = g_new0(OvContender, 1);
+    contender->choice = choice;
+    contender->trial = ov_trial_new();
+    contender->trial->variant = variant;
+    contender->trial->label = label;
+    contender->trial->runs = 0;
+    contender->timings = g_array_new(FALSE, FALSE, sizeof(OvTiming));
+    return contender;
+}
+
+void ov_contender_free(OvContender *contender)
+{
+    if (contender) {
+        ov_trial_free(contender->trial);
+        ov_run_free(contender->last_run);
+        g_array_unref(contender->timings);
+        g_free(contender->binary);
+        g_free(contender->code_hash);
+        g_free(contender);
+    }
+}
+
+static bool same_words(char *const *a, char *const *b)
+{
+    return ov_words_count(a) == ov_words_count(b) &&
+           (!a || !b || g_strv_equal((const char *const *)a, (const char *const *)b));
+}
+
+bool ov_contender_same_build(const OvContender *a, const OvContender *b)
+{
+    return a->choice.compiler == b->choice.compiler &&
+           same_words(a->trial->variant->flags, b->trial->variant->flags);
+}
+
+bool ov_contender_same_settings(const OvContender *a, const OvContender *b)
+{
+    return a->choice.threads == b->choice.threads &&
+           same_words(a->trial->variant->env, b->trial->variant->env);
+}
+
+bool ov_contender_same_program(const OvContender *a, const OvContender *b)
+{
+    return a->code_hash && g_strcmp0(a->code_hash, b->code_hash) == 0 &&
+           ov_contender_same_settings(a, b);
+}
+
+OvContender *ov_contender_measured(OvContender *contender)
+{
+    return contender->twin ? contender->twin : contender;
+}
+
+void ov_contender_leave_twin(OvContender *contender)
+{
+    const OvContender *twin = g_steal_pointer(&contender->twin);
+    if (twin) {
+        contender->trial->status = twin->trial->status;
+        contender->trial->duplicate_of = OV_UNKNOWN;
+        contender->trial->output = twin->trial->output;
+        contender->trial->seconds = twin->trial->seconds;
+        contender->last_run = ov_run_copy(twin->last_run);
+    }
+}
+
+bool ov_contender_is_sound(const OvContender *contender)
+{
+    const OvTrial *trial = contender->twin ? contender->twin->trial : contender->trial;
+    return trial->status == OV_STATUS_OK && trial->output != OV_MATCH_DIFFERENT;
+}
+
+static double median_seconds(const OvContender *contender, OvPurpose purpose)
+{
+    g_autofree double *seconds = g_new(double, contender->timings->len + 1);
+    size_t count = 0;
+    for (guint i = 0; i < contender->timings->len; i++) {
+        const OvTiming *timing = &g_array_index(contender->timings, OvTiming, i);
+        if (timing->purpose == purpose) {
+            seconds[count++] = timing->seconds;
+        }
+    }
+    return ov_median(seconds, count);
+}
+
+void ov_contender_add_run(OvContender *contender, OvRun *run)
+{
+    OvTrial *trial = contender->trial;
+    bool worst_so_far = run->status != OV_STATUS_OK || run->output > trial->output ||
+                        run->largest_difference > trial->largest_difference;
+    if (worst_so_far) {
+        g_free(trial->detail);
+        trial->detail = g_strdup(run->detail);
+    }
+    trial->runs++;
+    trial->output = MAX(trial->output, run->output);
+    trial->largest_difference = fmax(trial->largest_difference, run->largest_difference);
+    if (run->status == OV_STATUS_OK) {
+        OvTiming timing = {run->round, run->purpose, run->seconds};
+        g_array_append_val(contender->timings, timing);
+    } else {
+        trial->status = run->status;
+    }
+    ov_run_free(contender->last_run);
+    contender->last_run = run;
+
+    /* The best evidence there is: fresh runs, else the search's, else the warm-up. */
+    trial->seconds = NAN;
+    for (int purpose = OV_PURPOSE_CONFIRM; purpose >= 0 && isnan(trial->seconds); purpose--) {
+        trial->seconds = median_seconds(contender, purpose);
+    }
+}
+
+GArray *ov_contender_gains(const OvContender *contender, const OvContender *reference,
+                           long first_round)
+{
+    GArray *gains = g_array_new(FALSE, FALSE, sizeof(double));
+    for (guint i = 0; i < contender->timings->len; i++) {
+        const OvTiming *own = &g_array_index(contender->timings, OvTiming, i);
+        for (guint k = 0; own->round >= first_round && k < reference->timings->len; k++) {
+            const OvTiming *other = &g_array_index(reference->timings, OvTiming, k);
+            if (other->round == own->round) {
+                double gain = log(other->seconds / own->seconds);
+                g_array_append_val(gains, gain);
+            }
+        }
+    }
+    return gains;
+}

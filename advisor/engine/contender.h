@@ -1,0 +1,59 @@
+/* A variant while a study tries it: its build and its timings. */
+#pragma once
+
+#include "model/trial.h"
+#include "rules/catalog.h"
+#include "toolchain/compiler.h"
+
+/* How the search sees a variant. */
+typedef struct {
+    OvCompiler *compiler;
+    char *const *base_flags; /* borrowed; tweaks come on top */
+    OvTweakSet tweaks;
+    long threads;
+} OvChoice;
+
+typedef struct {
+    long round;
+    OvPurpose purpose;
+    double seconds;
+} OvTiming;
+
+typedef struct OvContender OvContender;
+struct OvContender {
+    OvChoice choice;
+    OvTrial *trial;
+    bool relaxed; /* it relaxes maths beyond the baseline */
+    bool pgo;
+    char *binary; /* these two are NULL until it is built */
+    char *code_hash;
+    OvContender *twin; /* an earlier one with the same code and settings, run in its place */
+    GArray *timings;   /* OvTiming */
+    OvRun *last_run;
+};
+
+/* Takes `variant` and `label`. */
+OvContender *ov_contender_new(OvChoice choice, OvVariant *variant, char *label);
+void ov_contender_free(OvContender *contender);
+
+bool ov_contender_same_build(const OvContender *a, const OvContender *b);
+bool ov_contender_same_settings(const OvContender *a, const OvContender *b);
+
+/* Whether both are built, and running one is running the other. */
+bool ov_contender_same_program(const OvContender *a, const OvContender *b);
+
+/* Itself, or its twin. */
+OvContender *ov_contender_measured(OvContender *contender);
+
+/* Lets a duplicate stand for itself from now on, starting from what its twin has shown. */
+void ov_contender_leave_twin(OvContender *contender);
+
+/* Whether nothing is known against it: no failed build, no crash, no wrong result. */
+bool ov_contender_is_sound(const OvContender *contender);
+
+/* Takes `run`. One bad run marks the contender for good. */
+void ov_contender_add_run(OvContender *contender, OvRun *run);
+
+/* Its gain over `reference` in each round from `first_round` on that both ran. Items are double. */
+GArray *ov_contender_gains(const OvContender *contender, const OvContender *reference,
+                           long first_round);

@@ -1,0 +1,254 @@
+#include "engine/contest.h"
+
+#include "engine/choice.h"
+#include "measure/statistics.h"
+
+/* Two builds of the same code can differ by a few percent through their layout in memory, and by
+ * milliseconds in how they start. Neither is advice. */
+static const double LEAST_RELATIVE_GAIN = 0.03;
+static const double LEAST_SAVED_S = 0.005;
+
+/* A candidate is given up when it takes this much longer than the baseline. */
+static const double PATIENCE_FACTOR = 6;
+static const double PATIENCE_S = 3;
+static const double LEAST_FIRST_RUN_S = 10;
+
+static const double CROWDING_CPUS = 0.25;
+static const double LEAST_LOAD_WINDOW_S = 0.3; /* the kernel counts busy time in 10 ms ticks */
+
+OvContest *ov_contest_new(OvLab *lab, OvStudy *study, const OvCatalog *catalog,
+                          double run_timeout_s)
+{
+    OvContest *contest = g_new0(OvContest, 1);
+    contest->lab = lab;
+    contest->study = study;
+    contest->catalog = catalog;
+    contest->run_timeout_s = run_timeout_s;
+    contest->contenders = g_ptr_array_new_with_free_func((GDestroyNotify)ov_contender_free);
+    contest->random = g_rand_new_with_seed((guint32)study->seed);
+    return contest;
+}
+
+void ov_contest_free(OvContest *contest)
+{
+    if (contest) {
+        g_ptr_array_unref(contest->contenders);
+        g_rand_free(contest->random);
+        g_free(contest);
+    }
+}
+
+OvContender *ov_contest_enter_anew(OvContest *contest, OvChoice choice)
+{
+    OvContender *entered = ov_choice_realize(contest, choice);
+    entered->trial->id = contest->contenders->len;
+    g_ptr_array_add(contest->contenders, entered);
+    contest->baseline = contest->contenders->pdata[0];
+    return entered;
+}
+
+OvContender *ov_contest_enter(OvContest *contest, OvChoice choice)
+{
+    OvContender *entered = ov_contest_enter_anew(contest, choice);
+    for (guint i = 0; i + 1 < contest->contenders->len; i++) {
+        OvContender *known = contest->contenders->pdata[i];
+        if (ov_contender_same_build(known, entered) && ov_contender_same_settings(known, entered)) {
+            g_ptr_array_remove(contest->contenders, entered);
+            return known;
+        }
+    }
+    return entered;
+}
+
+static bool has_build_outcome(const OvContender *contender)
+{
+    return contender->binary || contender->trial->status == OV_STATUS_BUILD_FAILED;
+}
+
+static OvContender *find_same_build(const GPtrArray *contenders, const OvContender *wanted,
+                                    bool with_outcome)
+{
+    for (guint i = 0; i < contenders->len; i++) {
+        OvContender *known = contenders->pdata[i];
+        if ((!with_outcome || has_build_outcome(known)) && ov_contender_same_build(known, wanted)) {
+            return known;
+        }
+    }
+    return NULL;
+}
+
+bool ov_contest_needs_build(const OvContest *contest, const OvContender *contender)
+{
+    return !find_same_build(contest->contenders, contender, true);
+}
+
+static void share_build(const OvContest *contest, OvContender *contender)
+{
+    const OvContender *built = find_same_build(contest->contenders, contender, true);
+    if (built && !has_build_outcome(contender)) {
+        contender->binary = g_strdup(built->binary);
+        contender->code_hash = g_strdup(built->code_hash);
+        if (!built->binary) {
+            contender->trial->status = OV_STATUS_BUILD_FAILED;
+            contender->trial->detail = g_strdup(built->trial->detail);
+        }
+    }
+}
+
+static void mark_if_duplicate(const OvContest *contest, OvContender *contender)
+{
+    for (long id = 0; id < contender->trial->id; id++) {
+        OvContender *earlier = contest->contenders->pdata[id];
+        if (!earlier->twin && ov_contender_same_program(earlier, contender)) {
+            contender->twin = earlier;
+            contender->trial->status = OV_STATUS_DUPLICATE;
+            contender->trial->duplicate_of = id;
+            return;
+        }
+    }
+}
+
+bool ov_contest_build(OvContest *contest, GPtrArray *contenders, double timeout_s, GError **error)
+{
+    g_autoptr(GPtrArray) fresh = g_ptr_array_new();
+    g_autoptr(GPtrArray) distinct = g_ptr_array_new();
+    for (guint i = 0; i < contenders->len; i++) {
+        OvContender *contender = contenders->pdata[i];
+        if (!has_build_outcome(contender)) {
+            g_ptr_array_add(fresh, contender);
+        }
+        if (ov_contest_needs_build(contest, contender) &&
+            !find_same_build(distinct, contender, false)) {
+            g_ptr_array_add(distinct, contender);
+        }
+    }
+    if (distinct->len > 0) {
+        double start_s = contest->lab->elapsed_s(contest->lab);
+        if (!contest->lab->build(contest->lab, distinct, timeout_s, error)) {
+            return false;
+        }
+        /* The latest batch counts most, but one served by the cache says little of the next. */
+        double each_s = (contest->lab->elapsed_s(contest->lab) - start_s) / distinct->len;
+        contest->build_s = fmax(each_s, contest->build_s / 2);
+    }
+    for (guint i = 0; i < fresh->len; i++) {
+        share_build(contest, fresh->pdata[i]);
+        mark_if_duplicate(contest, fresh->pdata[i]);
+    }
+    return true;
+}
+
+static double timeout_for(const OvContest *contest, const OvContender *contender)
+{
+    const OvContender *baseline = contest->baseline;
+    if (contest->run_timeout_s > 0) {
+        return contest->run_timeout_s;
+    }
+    if (baseline->timings->len == 0) {
+        return fmax(contest->study->budget, LEAST_FIRST_RUN_S);
+    }
+    double fewer_threads = fmax(1, (double)baseline->choice.threads / contender->choice.threads);
+    double patience_s = PATIENCE_FACTOR * baseline->trial->seconds * fewer_threads + PATIENCE_S;
+    if (contender->timings->len > 0) {
+        /* It has finished before, so a stall is more likely the machine's fault. */
+        return 4 * patience_s;
+    }
+    return fmin(patience_s,
+                fmax(ov_contest_time_left_s(contest), 2 * baseline->trial->seconds + PATIENCE_S));
+}
+
+bool ov_contest_run_round(OvContest *contest, GPtrArray *contenders, OvPurpose purpose,
+                          GError **error)
+{
+    g_autoptr(GPtrArray) waiting = g_ptr_array_new();
+    g_ptr_array_extend(waiting, contenders, NULL, NULL);
+    long round = contest->rounds++;
+    while (waiting->len > 0) {
+        guint drawn = g_rand_int_range(contest->random, 0, (gint32)waiting->len);
+        OvContender *contender = g_ptr_array_steal_index_fast(waiting, drawn);
+        if (!ov_contender_is_sound(contender)) {
+            continue;
+        }
+        OvRun *run = contest->lab->run(contest->lab, contender, purpose, round,
+                                       timeout_for(contest, contender), error);
+        if (!run) {
+            return false;
+        }
+        if (!isnan(run->foreign_seconds)) {
+            contest->foreign_s += run->foreign_seconds;
+            contest->timed_s += run->seconds;
+        }
+        ov_contender_add_run(contender, run);
+    }
+    return true;
+}
+
+double ov_contest_time_left_s(const OvContest *contest)
+{
+    return contest->study->budget - contest->lab->elapsed_s(contest->lab);
+}
+
+double ov_contest_noise(const OvContest *contest)
+{
+    g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(double));
+    for (guint i = 0; i < contest->contenders->len; i++) {
+        const GArray *timings = ((OvContender *)contest->contenders->pdata[i])->timings;
+        for (guint k = 1; k < timings->len; k++) {
+            const OvTiming *timing = &g_array_index(timings, OvTiming, k);
+            if (timing[-1].round + 1 == timing->round && timing[-1].purpose != OV_PURPOSE_WARM_UP) {
+                double step = log(timing->seconds / timing[-1].seconds);
+                g_array_append_val(steps, step);
+            }
+        }
+    }
+    return ov_noise_estimate((double *)steps->data, steps->len);
+}
+
+double ov_least_gain(double seconds)
+{
+    return fmax(LEAST_RELATIVE_GAIN, -log(fmax(0.01, 1 - LEAST_SAVED_S / seconds)));
+}
+
+bool ov_contest_was_crowded(OvContest *contest)
+{
+    if (contest->timed_s < LEAST_LOAD_WINDOW_S) {
+        return false;
+    }
+    double foreign_cpus = contest->foreign_s / contest->timed_s;
+    long spare_cpus = contest->study->machine->hardware_threads - contest->baseline->choice.threads;
+    contest->foreign_s = contest->timed_s = 0;
+    bool crowded = foreign_cpus - (double)MAX(0, spare_cpus) > CROWDING_CPUS;
+    if (crowded && !ov_warned(contest->study->warnings, "foreign_load")) {
+        ov_warn(contest->study->warnings, "foreign_load",
+                "other processes kept %.1f of these CPUs busy during timed runs. Timings are "
+                "disturbed, and thread advice is withheld while that lasts; repeat on a quiet "
+                "machine",
+                foreign_cpus);
+    }
+    return crowded;
+}
+
+OvMatch ov_contest_output(const OvContest *contest, OvContender *contender)
+{
+    const OvResultCheck *check = contest->study->result_check;
+    OvMatch output = ov_contender_measured(contender)->trial->output;
+    return check && check->unchecked_reason && output != OV_MATCH_DIFFERENT ? OV_MATCH_UNCHECKED
+                                                                            : output;
+}
+
+void ov_contest_publish(const OvContest *contest)
+{
+    OvStudy *study = contest->study;
+    g_clear_pointer(&study->baseline, ov_trial_free);
+    g_ptr_array_set_size(study->trials, 0);
+    for (guint i = 0; i < contest->contenders->len; i++) {
+        OvContender *contender = contest->contenders->pdata[i];
+        g_autoptr(OvTrial) trial = ov_trial_copy(contender->trial);
+        trial->output = ov_contest_output(contest, contender);
+        if (contender == contest->baseline) {
+            study->baseline = g_steal_pointer(&trial);
+        } else if (trial->runs > 0 || trial->status != OV_STATUS_OK || !isnan(trial->seconds)) {
+            g_ptr_array_add(study->trials, g_steal_pointer(&trial));
+        }
+    }
+}

@@ -1,0 +1,57 @@
+/* The contenders of one study, and the one way to try them: build, then run in shuffled rounds. */
+#pragma once
+
+#include "engine/lab.h"
+#include "model/study.h"
+
+typedef struct {
+    OvLab *lab;
+    OvStudy *study; /* its program, machine, budget and seed are read; its warnings added to */
+    const OvCatalog *catalog;
+    double run_timeout_s;  /* the user's; 0 if none */
+    GPtrArray *contenders; /* OvContender; a trial's id is its index */
+    OvContender *baseline; /* the first */
+    GRand *random;
+    long rounds;
+    double build_s;            /* what one more build is expected to take */
+    double foreign_s, timed_s; /* since the last ov_contest_was_crowded */
+} OvContest;
+
+OvContest *ov_contest_new(OvLab *lab, OvStudy *study, const OvCatalog *catalog,
+                          double run_timeout_s);
+void ov_contest_free(OvContest *contest);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(OvContest, ov_contest_free)
+
+/* The contender for a choice: a new one, unless its variant is known. Tweaks that the compiler
+ * lacks are left out. The first becomes the baseline. */
+OvContender *ov_contest_enter(OvContest *contest, OvChoice choice);
+
+/* The same, but always new: what the user asked for gets a row even if it repeats another. */
+OvContender *ov_contest_enter_anew(OvContest *contest, OvChoice choice);
+
+/* Whether running it would take a new build first. */
+bool ov_contest_needs_build(const OvContest *contest, const OvContender *contender);
+
+/* Builds what is not built, and marks duplicates. */
+bool ov_contest_build(OvContest *contest, GPtrArray *contenders, double timeout_s, GError **error);
+
+/* Runs each sound contender once, in random order. */
+bool ov_contest_run_round(OvContest *contest, GPtrArray *contenders, OvPurpose purpose,
+                          GError **error);
+
+double ov_contest_time_left_s(const OvContest *contest);
+
+/* The relative spread of one run, from all so far. */
+double ov_contest_noise(const OvContest *contest);
+
+/* The least gain worth having over a variant that takes this long. */
+double ov_least_gain(double seconds);
+
+/* Whether other processes took CPUs that the runs since the last call needed. Warns if so. */
+bool ov_contest_was_crowded(OvContest *contest);
+
+/* The verdict on its results, given all that is now known of the baseline's. */
+OvMatch ov_contest_output(const OvContest *contest, OvContender *contender);
+
+/* Copies the baseline's trial, and each other that has an outcome, into the study. */
+void ov_contest_publish(const OvContest *contest);

@@ -1,0 +1,112 @@
+#include "engine/doctor.h"
+
+#include "base/words.h"
+#include "db/store.h"
+#include "machine/cgroup.h"
+#include "machine/describe.h"
+#include "machine/load.h"
+#include "model/capability.h"
+#include "toolchain/cache.h"
+#include "toolchain/commands.h"
+#include "toolchain/discover.h"
+
+#include <unistd.h>
+
+static const gulong LOAD_WINDOW_US = 250000;
+
+static void check_machine(GPtrArray *list, const OvTopology *topology)
+{
+    g_autoptr(OvMachine) machine = ov_machine_describe(topology, ov_cgroup_cpu_quota("/"));
+    ov_capability_add(list, "processor", true,
+                      "%s (%s): %ld cores, %ld hardware threads, %ld NUMA nodes",
+                      machine->cpu ? machine->cpu : "unknown model", machine->architecture,
+                      machine->cores, machine->hardware_threads, machine->numa_nodes);
+    g_autofree char *quota = g_strdup_printf("a cgroup quota of %.3g CPUs", machine->cpu_quota);
+    ov_capability_add(list, "threads", true, "up to %ld, within the affinity mask and %s",
+                      machine->usable_threads, isnan(machine->cpu_quota) ? "no quota" : quota);
+    bool huge = machine->huge_pages && !g_str_equal(machine->huge_pages, "never");
+    ov_capability_add(list, "huge pages", huge, "%s",
+                      huge ? machine->huge_pages
+                           : "off; an administrator can write madvise to "
+                             "/sys/kernel/mm/transparent_hugepage/enabled");
+
+    double before_s = ov_busy_seconds(topology);
+    g_usleep(LOAD_WINDOW_US);
+    double busy_cpus = (ov_busy_seconds(topology) - before_s) * G_USEC_PER_SEC / LOAD_WINDOW_US;
+    if (isnan(busy_cpus)) {
+        ov_capability_add(list, "quiet", false, "unknown: /proc/stat does not show CPU time here");
+    } else {
+        bool quiet =
+            busy_cpus - (double)(machine->hardware_threads - machine->usable_threads) < 0.25;
+        ov_capability_add(list, "quiet", quiet, "%.1f CPUs are busy%s", busy_cpus,
+                          quiet ? "" : "; stop other work before a study");
+    }
+}
+
+static void check_driver(GPtrArray *list, OvHost *host, const char *driver, OvLanguage language)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(OvCompiler) compiler = ov_compiler_open(host, driver, language, &error);
+    if (!compiler) {
+        ov_capability_add(list, driver, false, "%s", error->message);
+        return;
+    }
+    g_autoptr(OvPgoPlan) pgo = ov_pgo_plan(host, compiler, "profile");
+    ov_capability_add(list, driver, true, "%s %s for %s, with OpenMP%s", compiler->family,
+                      compiler->version ? compiler->version : "of unknown version",
+                      ov_language_name(language),
+                      pgo ? " and PGO" : "; PGO needs its profile runtime (libclang-rt-dev, llvm)");
+}
+
+static void check_compilers(GPtrArray *list, OvHost *host)
+{
+    g_auto(GStrv) families = ov_compiler_families();
+    for (char **family = families; *family; family++) {
+        for (OvLanguage language = 0; language < OV_LANGUAGE_COUNT; language++) {
+            g_autofree char *plain = ov_plain_driver(*family, language);
+            g_auto(GStrv) drivers = ov_installed_drivers(host, *family, language);
+            if (plain && !drivers) {
+                ov_capability_add(list, plain, false,
+                                  "not on the PATH; install it or load its module");
+            }
+            for (char **driver = drivers; driver && *driver; driver++) {
+                check_driver(list, host, *driver, language);
+            }
+        }
+    }
+}
+
+/* Whether the path, or the nearest directory above it that exists, may be written. */
+static bool is_writable(const char *path)
+{
+    g_autofree char *parent = g_path_get_dirname(path);
+    bool look_higher = !g_file_test(path, G_FILE_TEST_EXISTS) && !g_str_equal(parent, path);
+    return look_higher ? is_writable(parent) : access(path, W_OK) == 0;
+}
+
+static void check_storage(GPtrArray *list, const char *database)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(OvStore) store = ov_store_open(database, false, &error);
+    bool writable = is_writable(database);
+    ov_capability_add(list, "database", store && writable, "%s%s",
+                      store ? database : error->message,
+                      store && !writable ? " is read-only; choose another with --db" : "");
+    g_autofree char *cache = ov_cache_directory();
+    writable = is_writable(cache);
+    ov_capability_add(list, "build cache", writable, "%s%s", cache,
+                      writable ? "" : " is read-only; set XDG_CACHE_HOME");
+}
+
+GPtrArray *ov_doctor(OvHost *host, const char *database, GError **error)
+{
+    g_autoptr(OvTopology) topology = ov_topology_load(NULL, error);
+    if (!topology) {
+        return NULL;
+    }
+    g_autoptr(GPtrArray) list = g_ptr_array_new_with_free_func(ov_capability_type.free);
+    check_machine(list, topology);
+    check_compilers(list, host);
+    check_storage(list, database);
+    return g_steal_pointer(&list);
+}

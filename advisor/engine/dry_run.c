@@ -1,0 +1,82 @@
+#include "engine/advise.h"
+
+#include "base/words.h"
+#include "engine/session.h"
+#include "toolchain/commands.h"
+
+/* Takes `contenders`. */
+static void add_stage(OvPlan *plan, const OvContest *contest, const char *title,
+                      GPtrArray *contenders)
+{
+    OvStage *stage = ov_stage_new();
+    stage->title = g_strdup(title);
+    for (guint i = 0; i < contenders->len; i++) {
+        const OvContender *contender = contenders->pdata[i];
+        if (contender != contest->baseline) {
+            ov_words_add(&stage->variants, contender->trial->label);
+        }
+    }
+    g_ptr_array_unref(contenders);
+    g_ptr_array_add(plan->stages, stage);
+}
+
+static GPtrArray *thread_variants(OvContest *contest, const OvSearchSpace *space, OvChoice choice)
+{
+    GPtrArray *variants = g_ptr_array_new();
+    for (guint i = 0; i < space->thread_counts->len; i++) {
+        choice.threads = g_array_index(space->thread_counts, long, i);
+        if (choice.threads != contest->baseline->choice.threads) {
+            g_ptr_array_add(variants, ov_contest_enter(contest, choice));
+        }
+    }
+    return variants;
+}
+
+static void add_free_search(OvPlan *plan, OvContest *contest, const OvSearchSpace *space)
+{
+    const OvContender *baseline = contest->baseline;
+    GPtrArray *openers = ov_fresh_starts(contest, space, "openers", baseline);
+    OvChoice leader = ((OvContender *)openers->pdata[0])->choice;
+    add_stage(plan, contest, "Memory settings, if page faults or system time point there",
+              ov_additions(contest, "memory", baseline->choice, NULL));
+    add_stage(plan, contest, "Compilers and levels", openers);
+    add_stage(plan, contest, "Relaxed maths", ov_fresh_starts(contest, space, "relaxed", baseline));
+    add_stage(plan, contest, "Milder maths, if fast-math wins or changes the results",
+              ov_additions(contest, "milder", leader, NULL));
+    add_stage(plan, contest, "Refinements of the leader, for example",
+              ov_additions(contest, "refinements", leader, NULL));
+    add_stage(plan, contest, "Threads", thread_variants(contest, space, leader));
+    add_stage(plan, contest, "Binding and waiting",
+              ov_additions(contest, "placement", leader, NULL));
+    add_stage(plan, contest, "Profile-guided build",
+              ov_additions(contest, "profile", leader, NULL));
+}
+
+OvPlan *ov_advise_plan(OvHost *host, const OvRequest *request, GError **error)
+{
+    g_autoptr(OvSession) session = ov_session_new(host, request, error);
+    if (!session) {
+        return NULL;
+    }
+    OvContest *contest = session->contest;
+    const OvSearchSpace *space = &session->space;
+    const OvWorkload *program = session->study->program;
+    const OvContender *baseline = contest->baseline;
+    ov_session_announce(session, "Probing flags");
+    OvPlan *plan = ov_plan_new();
+    plan->program = g_strdup(program->name);
+    plan->budget = request->budget_s;
+    plan->build_command =
+        ov_build_command(program, baseline->choice.compiler, baseline->trial->variant->flags);
+    plan->run_command = ov_run_command(program, baseline->trial->variant);
+    if (space->flag_sets->len == 0) {
+        add_free_search(plan, contest, space);
+        return plan;
+    }
+    add_stage(plan, contest, "Given flag sets", ov_given_sets(contest, space));
+    if (space->threads_given) {
+        add_stage(plan, contest, "Threads for the fastest, for example",
+                  thread_variants(contest, space, baseline->choice));
+    }
+    return plan;
+}

@@ -1,0 +1,28 @@
+/* A line of leaders, each of which replaced the one before, and the time that it may spend. */
+#pragma once
+
+#include "engine/race.h"
+
+typedef struct {
+    OvContest *contest;
+    GPtrArray *leaders; /* OvContender, from the baseline on */
+    double other_s;     /* a run of another finalist, which must be confirmed too */
+    double granted_s;   /* the next race may take this long even if no time is left to confirm */
+    GStrv skipped;      /* the titles of races that lack of time cut short */
+} OvLine;
+
+OvLine *ov_line_new(OvContest *contest);
+void ov_line_free(OvLine *line);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(OvLine, ov_line_free)
+
+/* The latest leader that has not crashed or gone wrong since. */
+OvContender *ov_line_leader(const OvLine *line);
+void ov_line_adopt(OvLine *line, OvContender *leader);
+
+/* Runs a race with its goal, title and challengers set; the leader defaults to the line's. It
+ * should take `share` of the time that confirming does not need, and may take twice that. */
+bool ov_line_race(OvLine *line, OvRace *race, double share, GError **error);
+
+/* A race for speed, whose winner leads from then on. Takes `challengers`. */
+bool ov_line_challenge(OvLine *line, const char *title, GPtrArray *challengers, double share,
+                       GError **error);

@@ -1,0 +1,107 @@
+#include "engine/local_lab.h"
+
+#include "base/words.h"
+#include "binary/code_hash.h"
+#include "engine/pgo.h"
+#include "engine/session.h"
+#include "machine/load.h"
+
+static bool accepts(OvLab *lab, OvCompiler *compiler, char *const *flags)
+{
+    return ov_compiler_accepts(((OvSession *)lab)->host, compiler, flags);
+}
+
+static GStrv pgo_flags(OvLab *lab, OvCompiler *compiler)
+{
+    return ov_pgo_flags((OvSession *)lab, compiler);
+}
+
+static void take_build(OvSession *session, OvContender *contender, OvBuild *build)
+{
+    g_autoptr(GError) error = NULL;
+    session->study->builds += build->binary || build->failure;
+    contender->code_hash = build->binary ? ov_code_hash(build->binary, &error) : NULL;
+    if (contender->code_hash) {
+        contender->binary = g_steal_pointer(&build->binary);
+    } else if (error || build->failure) {
+        contender->trial->status = OV_STATUS_BUILD_FAILED;
+        contender->trial->detail = g_strdup(error ? error->message : build->failure);
+    }
+}
+
+static bool build_all(OvLab *lab, GPtrArray *contenders, double timeout_s, GError **error)
+{
+    OvSession *session = (OvSession *)lab;
+    double deadline_s = ov_session_elapsed_s(session) + timeout_s;
+    OvBuilder builder = {session->host, session->study->program, session->cache,
+                         session->study->machine->usable_threads};
+    g_autoptr(GPtrArray) plain = g_ptr_array_new();
+    g_autofree OvBuild *builds = g_new0(OvBuild, contenders->len);
+    for (guint i = 0; i < contenders->len; i++) {
+        OvContender *contender = contenders->pdata[i];
+        if (!contender->pgo) {
+            builds[plain->len].compiler = contender->choice.compiler;
+            builds[plain->len].flags = contender->trial->variant->flags;
+            g_ptr_array_add(plain, contender);
+        }
+    }
+    bool going = ov_builder_build(&builder, builds, plain->len, timeout_s, error);
+    for (guint i = 0; i < plain->len; i++) {
+        take_build(session, plain->pdata[i], &builds[i]);
+        ov_build_clear(&builds[i]);
+    }
+    for (guint i = 0; going && i < contenders->len; i++) {
+        OvContender *contender = contenders->pdata[i];
+        g_auto(OvBuild) build = {0};
+        if (contender->pgo) {
+            going = ov_pgo_build(session, &builder, contender, deadline_s, &build, error);
+            take_build(session, contender, &build);
+        }
+    }
+    return going;
+}
+
+static OvRun *run_once(OvLab *lab, const OvContender *contender, OvPurpose purpose, long round,
+                       double timeout_s, GError **error)
+{
+    OvSession *session = (OvSession *)lab;
+    bool is_baseline = contender == session->contest->baseline;
+    OvRunRequest request = {.binary = contender->binary,
+                            .variant = contender->trial->variant,
+                            .timeout_s = timeout_s,
+                            .results = is_baseline ? OV_RESULTS_LEARN : OV_RESULTS_JUDGE};
+    double start_s = ov_session_elapsed_s(session);
+    double busy_before_s = ov_busy_seconds(session->topology);
+    OvRun *run = ov_runner_run(session->runner, &request, error);
+    if (!run) {
+        return NULL;
+    }
+    /* Around the run itself we were busy too, with its directory and its results. */
+    double own_s = run->user_seconds + run->system_seconds +
+                   (ov_session_elapsed_s(session) - start_s - run->seconds);
+    run->foreign_seconds = ov_busy_seconds(session->topology) - busy_before_s - own_s;
+    run->trial = contender->trial->id;
+    run->round = round;
+    run->purpose = purpose;
+    if (is_baseline && run->status == OV_STATUS_OK) {
+        ov_result_check_free(session->study->result_check);
+        session->study->result_check = ov_runner_describe_check(session->runner);
+    }
+    ov_session_record_run(session, contender, run);
+    return run;
+}
+
+static double elapsed_s(OvLab *lab)
+{
+    return ov_session_elapsed_s((OvSession *)lab);
+}
+
+static void announce(OvLab *lab, const char *activity)
+{
+    ov_session_announce((OvSession *)lab, activity);
+}
+
+OvLab ov_local_lab(void)
+{
+    return (OvLab){accepts, pgo_flags, build_all, run_once, elapsed_s, announce};
+}

@@ -1,0 +1,121 @@
+#include "engine/pgo.h"
+
+#include "base/words.h"
+#include "toolchain/commands.h"
+
+static OvPgoPlan *users_plan(OvSession *session, OvCompiler *compiler)
+{
+    return ov_pgo_plan(session->host, compiler, session->study->program->executable);
+}
+
+GStrv ov_pgo_flags(OvSession *session, OvCompiler *compiler)
+{
+    g_autoptr(OvPgoPlan) plan = users_plan(session, compiler);
+    return plan ? g_steal_pointer(&plan->use_flags) : NULL;
+}
+
+/* The contender's flags, with `replacement` for those that use the profile. */
+static GStrv flags_with(OvSession *session, const OvContender *contender, char *const *replacement)
+{
+    g_auto(GStrv) use_flags = ov_pgo_flags(session, contender->choice.compiler);
+    GStrv flags = NULL;
+    for (char **flag = contender->trial->variant->flags; *flag; flag++) {
+        if (!ov_words_contain(use_flags, *flag)) {
+            ov_words_add(&flags, *flag);
+        }
+    }
+    ov_words_extend(&flags, replacement);
+    return flags;
+}
+
+/* One thread: several would fight over the counters, which is slow and loses counts. */
+static OvVariant *training_variant(const OvContender *contender, const OvPgoPlan *plan)
+{
+    OvVariant *variant = ov_variant_copy(contender->trial->variant);
+    variant->threads = 1;
+    ov_words_extend(&variant->env, plan->training_env);
+    return variant;
+}
+
+static double left_s(const OvSession *session, double deadline_s)
+{
+    return fmax(1e-3, deadline_s - ov_session_elapsed_s(session));
+}
+
+/* Leaves `build` with its binary only if there now is a profile. */
+static bool train(OvSession *session, const OvContender *contender, const OvPgoPlan *plan,
+                  double deadline_s, OvBuild *build, GError **error)
+{
+    g_autofree char *instrumented = g_steal_pointer(&build->binary);
+    g_autoptr(OvVariant) variant = training_variant(contender, plan);
+    OvRunRequest request = {.binary = instrumented,
+                            .variant = variant,
+                            .timeout_s = left_s(session, deadline_s),
+                            .results = OV_RESULTS_SKIP};
+    g_autoptr(OvRun) run = ov_runner_run(session->runner, &request, error);
+    if (run && run->status == OV_STATUS_CRASHED) {
+        build->failure = g_strconcat("the training run ", run->detail, NULL);
+    }
+    if (!run || run->status != OV_STATUS_OK) {
+        return run != NULL;
+    }
+    if (plan->merge_argv) {
+        OvExit ending;
+        OvCommand merge = {.argv = plan->merge_argv, .timeout_s = left_s(session, deadline_s)};
+        g_autofree char *words = ov_process_capture(session->host, &merge, &ending, error);
+        if (!words || ending.code != 0) {
+            build->failure = words && !ending.timed_out ? g_strdup(g_strchomp(words)) : NULL;
+            return words != NULL;
+        }
+    }
+    build->binary = g_steal_pointer(&instrumented);
+    return true;
+}
+
+static bool build_with(OvSession *session, const OvBuilder *builder, const OvContender *contender,
+                       char *const *pgo_flags, double deadline_s, OvBuild *build, GError **error)
+{
+    g_auto(GStrv) flags = flags_with(session, contender, pgo_flags);
+    ov_build_clear(build);
+    build->flags = flags;
+    bool built = ov_builder_build(builder, build, 1, left_s(session, deadline_s), error);
+    build->flags = NULL;
+    return built;
+}
+
+bool ov_pgo_build(OvSession *session, const OvBuilder *builder, const OvContender *contender,
+                  double deadline_s, OvBuild *build, GError **error)
+{
+    /* Both builds share a directory, because gcc keeps each profile beside its object file. */
+    g_autofree char *directory = ov_host_make_directory(session->host, "pgo", error);
+    if (!directory) {
+        return false;
+    }
+    g_autofree char *profile = g_build_filename(directory, "profile", NULL);
+    g_autoptr(OvPgoPlan) plan = ov_pgo_plan(session->host, contender->choice.compiler, profile);
+    *build = (OvBuild){.compiler = contender->choice.compiler, .directory = directory};
+    bool going =
+        build_with(session, builder, contender, plan->generate_flags, deadline_s, build, error) &&
+        (!build->binary || train(session, contender, plan, deadline_s, build, error)) &&
+        (!build->binary ||
+         build_with(session, builder, contender, plan->use_flags, deadline_s, build, error));
+    build->directory = NULL;
+    return going;
+}
+
+char *ov_pgo_command(OvSession *session, const OvContender *contender)
+{
+    const OvWorkload *program = session->study->program;
+    OvCompiler *compiler = contender->choice.compiler;
+    g_autoptr(OvPgoPlan) plan = users_plan(session, compiler);
+    g_auto(GStrv) generate_flags = flags_with(session, contender, plan->generate_flags);
+    g_autoptr(OvVariant) variant = training_variant(contender, plan);
+    g_autofree char *instrument = ov_build_command(program, compiler, generate_flags);
+    g_autofree char *run = ov_run_command(program, variant);
+    g_autofree char *merge = ov_words_quote(plan->merge_argv);
+    g_autofree char *optimize =
+        ov_build_command(program, compiler, contender->trial->variant->flags);
+    return g_strdup_printf("%s && (%s > /dev/null%s) && %s%s%s", instrument, run,
+                           program->expect_exit != 0 ? " || true" : "", merge, *merge ? " && " : "",
+                           optimize);
+}

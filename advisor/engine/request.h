@@ -1,0 +1,26 @@
+/* What the user asked for, and how to keep them informed. */
+#pragma once
+
+#include "model/study.h"
+
+typedef struct {
+    void *context;
+    void (*on_progress)(void *context, const char *activity, double elapsed_s, double budget_s);
+    void (*on_run)(void *context, const char *label, const OvRun *run);
+    void (*on_warning)(void *context, const OvWarning *warning);
+} OvListener;
+
+/* Borrowed by the engine for the length of a study. */
+typedef struct {
+    const char *command;
+    const OvWorkload *workload; /* as given; the study works on a copy */
+    char *const *compilers;
+    char *const *baseline_flags; /* NULL for the default */
+    const GPtrArray *flag_sets;  /* GStrv */
+    const GArray *threads;       /* long, from most to fewest; may be empty */
+    double budget_s;
+    double timeout_s; /* 0 for none */
+    long seed;
+    const char *database;
+    OvListener listener;
+} OvRequest;

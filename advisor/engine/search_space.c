@@ -1,0 +1,101 @@
+#include "engine/search_space.h"
+
+#include "engine/choice.h"
+
+/* Page faults cost about a microsecond each, and system time is sampled too coarsely to show a
+ * few percent. */
+static const double MANY_FAULTS_PER_S = 20000;
+static const double MUCH_SYSTEM_SHARE = 0.1;
+static const long LARGE_MEMORY_KIB = 32L << 10;
+
+static bool faults_a_lot(const OvRun *run)
+{
+    return (double)run->page_faults > MANY_FAULTS_PER_S * run->seconds ||
+           run->system_seconds > MUCH_SYSTEM_SHARE * run->seconds;
+}
+
+static bool holds(const OvContest *contest, const char *condition, OvChoice from, const OvRun *run)
+{
+    const OvMachine *machine = contest->study->machine;
+    if (g_str_equal(condition, "page-faults")) {
+        return faults_a_lot(run);
+    }
+    if (g_str_equal(condition, "large-memory")) {
+        /* In the other modes the kernel has already decided. */
+        return g_strcmp0(machine->huge_pages, "madvise") == 0 &&
+               (faults_a_lot(run) || run->peak_kib > LARGE_MEMORY_KIB);
+    }
+    if (g_str_equal(condition, "several-threads")) {
+        return from.threads > 1;
+    }
+    if (g_str_equal(condition, "spare-cores")) {
+        /* With a thread on every core, spread places them as close does. */
+        return from.threads > 1 && from.threads < machine->cores;
+    }
+    if (g_str_equal(condition, "relaxed")) {
+        return ov_choice_relaxed_tweaks(contest, from) != 0;
+    }
+    g_error("rules/flags.ini has an unknown condition: %s", condition);
+}
+
+static bool is_worth_trying(const OvContest *contest, OvTweakSet set, OvChoice from,
+                            const OvRun *run)
+{
+    for (size_t i = 0; i < contest->catalog->count; i++) {
+        const char *condition = contest->catalog->tweaks[i].when;
+        if ((set & OV_TWEAK(i)) && condition && !holds(contest, condition, from, run)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+GPtrArray *ov_fresh_starts(OvContest *contest, const OvSearchSpace *space, const char *stage,
+                           const OvContender *leader)
+{
+    g_autoptr(GArray) sets = ov_catalog_stage(contest->catalog, stage);
+    OvTweakSet settings = leader->choice.tweaks & contest->catalog->run_time;
+    GPtrArray *starts = g_ptr_array_new();
+    for (guint i = 0; i < sets->len; i++) {
+        for (guint k = 0; k < space->compilers->len; k++) {
+            OvChoice choice = {space->compilers->pdata[k], space->plain_flags,
+                               g_array_index(sets, OvTweakSet, i) | settings,
+                               leader->choice.threads};
+            g_ptr_array_add(starts, ov_contest_enter(contest, choice));
+        }
+    }
+    return starts;
+}
+
+GPtrArray *ov_additions(OvContest *contest, const char *stage, OvChoice from,
+                        const OvContender *leader)
+{
+    g_autoptr(GArray) sets = ov_catalog_stage(contest->catalog, stage);
+    GPtrArray *additions = g_ptr_array_new();
+    for (guint i = 0; i < sets->len; i++) {
+        OvTweakSet set = g_array_index(sets, OvTweakSet, i);
+        OvChoice choice = from;
+        choice.tweaks = ov_catalog_combine(contest->catalog, from.tweaks, set);
+        if (leader && !is_worth_trying(contest, set, from, leader->last_run)) {
+            continue;
+        }
+        OvContender *added = ov_contest_enter(contest, choice);
+        if (added->choice.tweaks & set & ~from.tweaks) {
+            g_ptr_array_add(additions, added);
+        }
+    }
+    return additions;
+}
+
+GPtrArray *ov_given_sets(OvContest *contest, const OvSearchSpace *space)
+{
+    GPtrArray *given = g_ptr_array_new();
+    for (guint i = 0; i < space->flag_sets->len; i++) {
+        for (guint k = 0; k < space->compilers->len; k++) {
+            OvChoice choice = {space->compilers->pdata[k], space->flag_sets->pdata[i], 0,
+                               contest->baseline->choice.threads};
+            g_ptr_array_add(given, ov_contest_enter_anew(contest, choice));
+        }
+    }
+    return given;
+}

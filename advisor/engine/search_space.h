@@ -1,0 +1,26 @@
+/* What the search may choose from, and the challengers of each stage in rules/flags.ini. */
+#pragma once
+
+#include "engine/contest.h"
+
+typedef struct {
+    GPtrArray *compilers;  /* OvCompiler */
+    GStrv plain_flags;     /* what fresh starts build on: -O2, and the baseline's macros */
+    GPtrArray *flag_sets;  /* GStrv; if there are any, exactly these are tried */
+    GArray *thread_counts; /* long, from most to fewest */
+    bool threads_given;    /* by the user, who wants them all tried */
+} OvSearchSpace;
+
+/* Each list holds OvContender items of the contest, the likeliest first. */
+
+/* The stage's sets under each compiler, with only the leader's run-time settings kept. */
+GPtrArray *ov_fresh_starts(OvContest *contest, const OvSearchSpace *space, const char *stage,
+                           const OvContender *leader);
+
+/* `from` with each of the stage's sets added, where what is known of `leader` makes it worth a
+ * try. With no leader, everywhere. */
+GPtrArray *ov_additions(OvContest *contest, const char *stage, OvChoice from,
+                        const OvContender *leader);
+
+/* Each of the user's flag sets under each compiler. */
+GPtrArray *ov_given_sets(OvContest *contest, const OvSearchSpace *space);

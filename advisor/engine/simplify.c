@@ -1,0 +1,141 @@
+#include "engine/simplify.h"
+
+#include "engine/choice.h"
+#include "engine/search_space.h"
+
+static const double THREADS_SHARE = 0.25;
+static const double STRIP_SHARE = 0.4;
+
+static bool is_no_slower(OvOutcome outcome)
+{
+    return outcome == OV_OUTCOME_EQUAL || outcome == OV_OUTCOME_FASTER;
+}
+
+static bool ignores_thread_count(const OvContender *contender)
+{
+    const OvRun *run = contender->last_run;
+    const double tick_s = 0.02; /* CPU time may be sampled this coarsely */
+    return run && run->user_seconds + run->system_seconds - tick_s >
+                      ((double)contender->choice.threads + 0.1) * run->seconds;
+}
+
+bool ov_choose_threads(OvLine *line, const GArray *counts, bool try_all, GError **error)
+{
+    OvContest *contest = line->contest;
+    OvContender *fastest = ov_line_leader(line);
+    const long first_count = fastest->choice.threads;
+    for (guint i = 0; i < counts->len; i++) {
+        OvChoice choice = fastest->choice;
+        choice.threads = g_array_index(counts, long, i);
+        if (choice.threads == first_count) {
+            continue;
+        }
+        bool fewer = choice.threads < ov_line_leader(line)->choice.threads;
+        OvContender *challenger = ov_contest_enter(contest, choice);
+        g_autoptr(GPtrArray) alone = g_ptr_array_new();
+        g_ptr_array_add(alone, challenger);
+        OvRace race = {fewer ? OV_RACE_FOR_PARITY : OV_RACE_FOR_SPEED, "Threads", fastest, alone};
+        if (!ov_line_race(line, &race, THREADS_SHARE, error)) {
+            return false;
+        }
+        if (ignores_thread_count(challenger)) {
+            ov_warn(contest->study->warnings, "threads_ignored",
+                    "the program sets its own thread count, so none is advised. If an argument "
+                    "sets it, write {threads} in its place");
+            return true;
+        }
+        OvOutcome outcome =
+            race.crowded ? OV_OUTCOME_UNKNOWN : ov_race_outcome(contest, &race, challenger);
+        if (outcome == OV_OUTCOME_FASTER || (fewer && outcome == OV_OUTCOME_EQUAL)) {
+            ov_line_adopt(line, challenger);
+            fastest = outcome == OV_OUTCOME_FASTER ? ov_line_leader(line) : fastest;
+        } else if (fewer && !try_all && choice.threads < first_count) {
+            break;
+        }
+    }
+    return true;
+}
+
+/* Each step is held to the variant that stripping began with, so small losses cannot add up. */
+static bool race_for_parity(OvLine *line, OvContender *anchor, GPtrArray *simpler, GError **error)
+{
+    OvRace race = {OV_RACE_FOR_PARITY, "Stripping", anchor, simpler};
+    if (!ov_line_race(line, &race, STRIP_SHARE, error)) {
+        return false;
+    }
+    for (guint i = simpler->len; i-- > 0;) {
+        if (!is_no_slower(ov_race_outcome(line->contest, &race, simpler->pdata[i]))) {
+            g_ptr_array_remove_index(simpler, i);
+        }
+    }
+    if (simpler->len > 0) {
+        ov_line_adopt(line, simpler->pdata[0]);
+    }
+    return true;
+}
+
+static bool soften_maths(OvLine *line, OvContender *anchor, GError **error)
+{
+    OvContest *contest = line->contest;
+    OvTweakSet fast_math = ov_catalog_set(contest->catalog, "fast-math");
+    if (!(anchor->choice.tweaks & fast_math)) {
+        return true;
+    }
+    OvChoice without = anchor->choice;
+    without.tweaks &= ~fast_math;
+    g_autoptr(GPtrArray) milder = ov_additions(contest, "milder", without, NULL);
+    return race_for_parity(line, anchor, milder, error);
+}
+
+static void add_if_simpler(OvContest *contest, GPtrArray *simpler, const OvContender *leader,
+                           OvChoice choice)
+{
+    OvContender *contender = ov_contest_enter(contest, choice);
+    if (contender != leader && !g_ptr_array_find(simpler, contender, NULL)) {
+        g_ptr_array_add(simpler, contender);
+    }
+}
+
+bool ov_strip(OvLine *line, OvCompiler *usual_compiler, GError **error)
+{
+    OvContest *contest = line->contest;
+    OvContender *anchor = ov_line_leader(line);
+    if (!soften_maths(line, anchor, error)) {
+        return false;
+    }
+    OvTweakSet suspects = ov_line_leader(line)->choice.tweaks;
+    for (size_t pass = 0; pass <= contest->catalog->count; pass++) {
+        const OvContender *leader = ov_line_leader(line);
+        g_autoptr(GPtrArray) simpler = g_ptr_array_new();
+        OvChoice choice = leader->choice;
+        if (pass > 0) {
+            /* Each of these could go alone; most often they can all go together. */
+            choice.tweaks &= ~suspects;
+            add_if_simpler(contest, simpler, leader, choice);
+        }
+        for (size_t i = contest->catalog->count; i-- > 0;) {
+            choice.tweaks = leader->choice.tweaks & ~(suspects & OV_TWEAK(i));
+            add_if_simpler(contest, simpler, leader, choice);
+        }
+        if (usual_compiler) {
+            choice = leader->choice;
+            choice.compiler = usual_compiler;
+            add_if_simpler(contest, simpler, leader, choice);
+        }
+        if (!race_for_parity(line, anchor, simpler, error)) {
+            return false;
+        }
+        if (simpler->len == 0) {
+            break;
+        }
+        suspects = 0;
+        bool compiler_can_go = false;
+        for (guint i = 0; i < simpler->len; i++) {
+            OvChoice held = ((OvContender *)simpler->pdata[i])->choice;
+            compiler_can_go |= held.compiler != leader->choice.compiler;
+            suspects |= leader->choice.tweaks & ~held.tweaks;
+        }
+        usual_compiler = compiler_can_go ? usual_compiler : NULL;
+    }
+    return true;
+}

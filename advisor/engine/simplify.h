@@ -1,0 +1,12 @@
+/* Makes a leader as plain as it can be without losing speed. */
+#pragma once
+
+#include "engine/line.h"
+
+/* Finds the fastest thread count and, of those as fast, the smallest. `counts` holds long items,
+ * from most to fewest; unless `try_all`, the first that is slower ends the descent. */
+bool ov_choose_threads(OvLine *line, const GArray *counts, bool try_all, GError **error);
+
+/* Replaces fast-math by its mildest sufficient parts, drops each tweak that does not help, and
+ * returns to `usual_compiler` (which may be NULL) if that costs nothing. */
+bool ov_strip(OvLine *line, OvCompiler *usual_compiler, GError **error);

@@ -1,0 +1,1 @@
+ov_add_folder(db ov_model ov_base PkgConfig::sqlite PkgConfig::jansson)

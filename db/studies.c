@@ -1,0 +1,110 @@
+#include "db/connection.h"
+
+#include "base/words.h"
+
+static bool write_trial(OvStore *store, long study, const OvTrial *trial, bool is_baseline,
+                        GError **error)
+{
+    const OvKey keys[] = {{"study", study}, {"is_baseline", is_baseline}, {NULL, 0}};
+    return ov_sql_write(store, "trial", keys, &ov_trial_type, trial, NULL, error);
+}
+
+bool ov_store_save_study(OvStore *store, OvStudy *study, GError **error)
+{
+    bool going = ov_sql_execute(store, "BEGIN IMMEDIATE", error) &&
+                 ov_sql_write(store, "study", NULL, &ov_study_type, study,
+                              OV_WORDS("baseline", "trials"), error);
+    long id = study->study == OV_UNKNOWN ? sqlite3_last_insert_rowid(store->db) : study->study;
+    going = going && (!study->baseline || write_trial(store, id, study->baseline, true, error));
+    for (guint i = 0; going && i < study->trials->len; i++) {
+        going = write_trial(store, id, study->trials->pdata[i], false, error);
+    }
+    if (!ov_sql_end(store, going, error)) {
+        return false;
+    }
+    study->study = id;
+    return true;
+}
+
+bool ov_store_add_run(OvStore *store, long study, const OvRun *run, GError **error)
+{
+    const OvKey keys[] = {{"study", study}, {NULL, 0}};
+    return ov_sql_write(store, "run", keys, &ov_run_type, run, NULL, error);
+}
+
+static GPtrArray *read_by_id(OvStore *store, const char *sql, long id, const OvRecordType *type,
+                             GError **error)
+{
+    g_autoptr(sqlite3_stmt) query = ov_sql_prepare(store, sql, error);
+    if (!query) {
+        return NULL;
+    }
+    sqlite3_bind_int64(query, 1, id);
+    return ov_sql_read(store, query, type, error);
+}
+
+static OvStudy *read_study(OvStore *store, long id, GError **error)
+{
+    g_autoptr(GPtrArray) found = read_by_id(
+        store, "SELECT * FROM study WHERE study = iif(?1 < 0, (SELECT max(study) FROM study), ?1)",
+        id, &ov_study_type, error);
+    if (!found) {
+        return NULL;
+    }
+    if (found->len == 0) {
+        g_autofree char *which =
+            id < 0 ? g_strdup("studies yet") : g_strdup_printf("study %ld", id);
+        ov_fail(error, OV_ERROR_DATA, "%s has no %s. %s", store->path, which,
+                id < 0 ? "`ovadvise main.c` makes one" : "`ovadvise history` lists those it has");
+        return NULL;
+    }
+    g_autoptr(OvStudy) study = g_ptr_array_steal_index(found, 0);
+    g_autoptr(
+        GPtrArray) baseline = read_by_id(store, "SELECT * FROM trial WHERE study = ? AND is_baseline",
+                                    study->study, &ov_trial_type, error);
+    GPtrArray *trials =
+        baseline ? read_by_id(store,
+                              "SELECT * FROM trial WHERE study = ? AND NOT is_baseline ORDER BY id",
+                              study->study, &ov_trial_type, error)
+                 : NULL;
+    if (!trials) {
+        return NULL;
+    }
+    g_ptr_array_unref(study->trials);
+    study->trials = trials;
+    study->baseline = baseline->len > 0 ? g_ptr_array_steal_index(baseline, 0) : NULL;
+    return g_steal_pointer(&study);
+}
+
+OvStudy *ov_store_load_study(OvStore *store, long id, GError **error)
+{
+    /* One transaction, for the study may still be running. */
+    g_autoptr(OvStudy) study =
+        ov_sql_execute(store, "BEGIN", error) ? read_study(store, id, error) : NULL;
+    return ov_sql_end(store, study != NULL, error) ? g_steal_pointer(&study) : NULL;
+}
+
+GPtrArray *ov_store_history(OvStore *store, const char *text, GError **error)
+{
+    g_autoptr(sqlite3_stmt) query = ov_sql_prepare(
+        store,
+        "SELECT study, started, command, state,"
+        "  json_extract(program, '$.name') AS program,"
+        "  json_extract(program, '$.directory') AS directory,"
+        "  json_extract(machine, '$.host') AS host,"
+        "  (SELECT seconds FROM trial WHERE trial.study = s.study AND is_baseline) AS "
+        "baseline_seconds,"
+        "  json_extract(recommendation, '$.speedup') AS speedup,"
+        "  json_extract(recommendation, '$.label') AS label "
+        "FROM study AS s "
+        "WHERE instr(json_extract(s.program, '$.directory'), ?1)"
+        "  OR instr(json_extract(s.machine, '$.host'), ?1)"
+        "  OR EXISTS (SELECT 1 FROM json_each(s.program, '$.sources') WHERE instr(value, ?1)) "
+        "ORDER BY study DESC",
+        error);
+    if (!query) {
+        return NULL;
+    }
+    sqlite3_bind_text(query, 1, text, -1, SQLITE_STATIC);
+    return ov_sql_read(store, query, &ov_summary_type, error);
+}

@@ -1,0 +1,1 @@
+ov_add_folder(rules ov_model ov_base)
