@@ -1,0 +1,16 @@
+/* One for each command, in the file of its name. */
+#pragma once
+
+#include "cli/options.h"
+
+enum {
+    OV_EXIT_OK = 0,
+    OV_EXIT_FAILURE = 1,
+    OV_EXIT_USAGE = 2,
+    OV_EXIT_SIGNAL = 128, /* plus the signal's number */
+};
+
+extern const OvSubcommand ov_advise_command;
+extern const OvSubcommand ov_report_command;
+extern const OvSubcommand ov_history_command;
+extern const OvSubcommand ov_doctor_command;

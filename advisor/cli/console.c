@@ -1,0 +1,61 @@
+#include "cli/console.h"
+
+#include "cli/output.h"
+
+void ov_console_clear(OvConsole *console)
+{
+    if (console->line_shown) {
+        fputs("\r\033[K", stderr);
+        console->line_shown = false;
+    }
+}
+
+static void print_labelled(const char *label, const char *colour, const char *message)
+{
+    bool coloured = ov_takes_colour(stderr);
+    g_autofree char *printable = ov_printable(message);
+    fprintf(stderr, "ovadvise: %s%s:%s %s\n", coloured ? colour : "", label,
+            coloured ? "\033[0m" : "", printable);
+}
+
+void ov_console_error(const char *message)
+{
+    print_labelled("error", "\033[1;31m", message);
+}
+
+static void show_warning(void *console, const OvWarning *warning)
+{
+    ov_console_clear(console);
+    print_labelled("warning", "\033[1;33m", warning->message);
+}
+
+static void show_progress(void *context, const char *activity, double elapsed_s, double budget_s)
+{
+    OvConsole *console = context;
+    ov_console_clear(console);
+    if (console->live || console->verbose) {
+        g_autofree char *printable = ov_printable(activity);
+        fprintf(stderr, "[%3.0f of %.0f s] %.60s%s", elapsed_s, budget_s, printable,
+                console->live ? "" : "\n");
+        console->line_shown = console->live;
+    }
+}
+
+static void show_run(void *context, const char *label, const OvRun *run)
+{
+    const OvConsole *console = context;
+    if (console->verbose) {
+        g_autofree char *printable = ov_printable(label);
+        fprintf(stderr, "  %8.4f s  %-16s  %s\n", run->seconds,
+                run->status == OV_STATUS_OK ? ov_match_names[run->output]
+                                            : ov_status_names[run->status],
+                printable);
+    }
+}
+
+OvListener ov_console_listener(OvConsole *console, const OvOptions *options)
+{
+    bool verbose = options->verbose && !options->quiet;
+    *console = (OvConsole){verbose, !verbose && !options->quiet && ov_is_terminal(stderr), false};
+    return (OvListener){console, show_progress, show_run, show_warning};
+}

@@ -1,0 +1,18 @@
+/* Progress, warnings and errors, on standard error. */
+#pragma once
+
+#include "cli/options.h"
+#include "engine/request.h"
+
+typedef struct {
+    bool verbose;
+    bool live;       /* progress rewrites one line */
+    bool line_shown; /* and that line is on the screen */
+} OvConsole;
+
+OvListener ov_console_listener(OvConsole *console, const OvOptions *options);
+
+/* Removes the progress line. */
+void ov_console_clear(OvConsole *console);
+
+void ov_console_error(const char *message);

@@ -1,0 +1,186 @@
+#include "cli/options.h"
+
+#include "base/words.h"
+#include "db/store.h"
+
+#include <string.h>
+
+/* Values are parsed as file names, which GLib passes on byte for byte in any locale. */
+#define ONE G_OPTION_ARG_FILENAME
+#define MANY G_OPTION_ARG_FILENAME_ARRAY
+#define SWITCH G_OPTION_ARG_NONE
+#define COMMON(member) offsetof(OvOptions, member), false
+#define PROGRAM(member) offsetof(OvOptions, program.member), true
+
+static const struct {
+    const char *name;
+    char letter;
+    GOptionArg kind;
+    size_t offset;
+    bool about_program;
+    const char *value;
+    const char *help;
+} OPTIONS[] = {
+    {"compiler", 0, MANY, PROGRAM(compilers), "NAME",
+     "Compilers to try; default: the newest of each"},
+    {"baseline", 0, ONE, PROGRAM(baseline), "FLAGS",
+     "What speedups are measured against; default -O2"},
+    {"flag-set", 0, MANY, PROGRAM(flag_sets), "FLAGS",
+     "Try exactly these, with no search; repeatable"},
+    {"cflags", 0, MANY, PROGRAM(cflags), "FLAGS",
+     "What every build needs; -I, -D, -std= work bare"},
+    {"ldflags", 0, MANY, PROGRAM(ldflags), "FLAGS", "What every link needs; -L and -l work bare"},
+    {"threads", 0, MANY, PROGRAM(threads), "LIST", "Thread counts to try, such as 1,2,4 or 1-8"},
+    {"budget", 0, ONE, PROGRAM(budget), "TIME", "For the whole study, such as 90s; default 2m"},
+    {"timeout", 0, ONE, PROGRAM(timeout), "TIME", "For one run"},
+    {"tolerance", 0, ONE, PROGRAM(tolerance), "REL",
+     "How far real numbers in the results may differ"},
+    {"ignore", 0, MANY, PROGRAM(ignore), "REGEX", "Set matching lines of output aside; repeatable"},
+    {"check", 0, ONE, PROGRAM(check), "CMD", "Judge each run by this command's exit code"},
+    {"expect-exit", 0, ONE, PROGRAM(expect_exit), "N", "The exit code of a good run; default 0"},
+    {"input", 0, MANY, PROGRAM(inputs), "PATH", "A file or directory that it reads; repeatable"},
+    {"stdin", 0, ONE, PROGRAM(stdin_file), "FILE", "Its standard input"},
+    {"seed", 0, ONE, PROGRAM(seed), "N", "Fixes the order of runs"},
+    {"dry-run", 0, SWITCH, PROGRAM(dry_run), NULL, "List what would be tried"},
+    {"format", 0, ONE, COMMON(format), "FORMAT", "text, json, csv or markdown"},
+    {"output", 'o', ONE, COMMON(output), "FILE",
+     "Write the report here; its ending sets the format"},
+    {"db", 0, ONE, COMMON(database), "FILE", "The knowledge base; also $OVADVISE_DB"},
+    {"verbose", 'v', SWITCH, COMMON(verbose), NULL, "Show every step and run"},
+    {"quiet", 'q', SWITCH, COMMON(quiet), NULL, "Show no progress"},
+    {"help", 'h', SWITCH, COMMON(help), NULL, "Show this help"},
+    {"version", 0, SWITCH, COMMON(version), NULL, "Show the version"},
+};
+
+static bool takes_next_word(const char *word)
+{
+    for (size_t i = 0; word[0] == '-' && i < G_N_ELEMENTS(OPTIONS); i++) {
+        bool named = word[1] == '-' ? g_str_equal(word + 2, OPTIONS[i].name)
+                                    : word[1] && word[1] == OPTIONS[i].letter && !word[2];
+        if (named) {
+            return OPTIONS[i].kind != SWITCH;
+        }
+    }
+    return false;
+}
+
+static GStrv *bare_flags_for(const char *word, OvProgramOptions *program)
+{
+    if (g_regex_match_simple("^-([IDU]|std=)", word, G_REGEX_RAW, 0)) {
+        return &program->bare_cflags;
+    }
+    return g_regex_match_simple("^-[Ll]", word, G_REGEX_RAW, 0) ? &program->bare_ldflags : NULL;
+}
+
+char **ov_first_operand(char **arguments)
+{
+    for (; *arguments && **arguments == '-'; arguments++) {
+        if (g_str_equal(*arguments, "--")) {
+            return arguments + g_strv_length(arguments);
+        }
+        bool bare_with_value = g_regex_match_simple("^-[IDULl]$", *arguments, G_REGEX_RAW, 0);
+        arguments += arguments[1] && (bare_with_value || takes_next_word(*arguments));
+    }
+    return arguments;
+}
+
+/* Takes out what GLib's parser cannot know: compiler flags, and the program's own arguments. */
+static GStrv own_words(const OvSubcommand *command, char *const *word, OvProgramOptions *program)
+{
+    GStrv own = NULL;
+    ov_words_add(&own, "ovadvise");
+    for (; *word; word++) {
+        GStrv *bare = command->takes_program ? bare_flags_for(*word, program) : NULL;
+        if (command->takes_program && g_str_equal(*word, "--")) {
+            ov_words_extend(&program->arguments, word + 1);
+            break;
+        }
+        if (bare) {
+            const char *flag = *word;
+            ov_words_addf(bare, "%s%s", flag, !flag[2] && word[1] ? *++word : "");
+            continue;
+        }
+        ov_words_add(&own, *word);
+        if (takes_next_word(*word) && word[1]) {
+            ov_words_add(&own, *++word);
+        }
+    }
+    return own;
+}
+
+bool ov_options_parse(const OvSubcommand *command, char *const *arguments, OvOptions *options,
+                      GError **error)
+{
+    GOptionEntry entries[G_N_ELEMENTS(OPTIONS) + 2] = {
+        {G_OPTION_REMAINING, 0, 0, MANY, &options->operands}};
+    for (size_t i = 0, count = 1; i < G_N_ELEMENTS(OPTIONS); i++) {
+        if (command->takes_program || !OPTIONS[i].about_program) {
+            entries[count++] =
+                (GOptionEntry){OPTIONS[i].name, OPTIONS[i].letter, 0, OPTIONS[i].kind,
+                               G_STRUCT_MEMBER_P(options, OPTIONS[i].offset)};
+        }
+    }
+    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+    g_option_context_set_help_enabled(context, FALSE);
+    g_option_context_add_main_entries(context, entries, NULL);
+    g_auto(GStrv) own = own_words(command, arguments, &options->program);
+    g_autoptr(GError) complaint = NULL;
+    if (!g_option_context_parse_strv(context, &own, &complaint)) {
+        bool unknown = g_error_matches(complaint, G_OPTION_ERROR, G_OPTION_ERROR_UNKNOWN_OPTION);
+        return ov_fail(error, OV_ERROR_USAGE, "%s.%s See `ovadvise %s --help`", complaint->message,
+                       unknown && command->takes_program
+                           ? " Compiler flags go in --cflags or --baseline, and the program's own "
+                             "arguments after --."
+                           : "",
+                       command->name);
+    }
+    if (!options->database) {
+        options->database = ov_store_default_path();
+    }
+    return true;
+}
+
+void ov_options_clear(OvOptions *options)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(OPTIONS); i++) {
+        if (OPTIONS[i].kind == ONE) {
+            g_free(G_STRUCT_MEMBER(char *, options, OPTIONS[i].offset));
+        } else if (OPTIONS[i].kind == MANY) {
+            g_strfreev(G_STRUCT_MEMBER(GStrv, options, OPTIONS[i].offset));
+        }
+    }
+    g_strfreev(options->operands);
+    g_strfreev(options->program.bare_cflags);
+    g_strfreev(options->program.bare_ldflags);
+    g_strfreev(options->program.arguments);
+}
+
+char *ov_options_help(const OvSubcommand *command)
+{
+    GString *help = g_string_new(NULL);
+    g_string_append_printf(help, "Usage: ovadvise %s [OPTION...] %s\n\n%s.\n\nOptions:\n",
+                           command->name, command->operands, command->summary);
+    for (size_t i = 0; i < G_N_ELEMENTS(OPTIONS); i++) {
+        if (command->takes_program || !OPTIONS[i].about_program) {
+            char letter[] = {'-', OPTIONS[i].letter, ',', '\0'};
+            g_autofree char *form = g_strdup_printf("--%s %s", OPTIONS[i].name,
+                                                    OPTIONS[i].value ? OPTIONS[i].value : "");
+            g_string_append_printf(help, "  %3s %-20s %s\n", OPTIONS[i].letter ? letter : "", form,
+                                   OPTIONS[i].help);
+        }
+    }
+    return g_string_free(help, FALSE);
+}
+
+bool ov_parse_count(const char *what, const char *text, long least, long most, long *count,
+                    GError **error)
+{
+    gint64 value = 0;
+    if (!g_ascii_string_to_signed(text, 10, least, most, &value, NULL)) {
+        return ov_fail(error, OV_ERROR_USAGE,
+                       "%s must be a whole number from %ld to %ld, not \"%s\"", what, least, most,
+                       text);
+    }
+    *count = value;
+    return true;
+}

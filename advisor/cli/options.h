@@ -1,0 +1,45 @@
+/* The command line, split into the groups that commands share. */
+#pragma once
+
+#include "base/error.h"
+
+/* As typed. program_options.h gives them meaning. */
+typedef struct {
+    GStrv compilers, flag_sets, cflags, ldflags, threads, ignore, inputs;
+    char *baseline, *budget, *timeout, *tolerance, *check, *expect_exit, *stdin_file, *seed;
+    GStrv bare_cflags, bare_ldflags;
+    GStrv arguments; /* after -- */
+    gboolean dry_run;
+} OvProgramOptions;
+
+typedef struct {
+    GStrv operands;
+    char *format, *output, *database;
+    gboolean verbose, quiet, help, version;
+    OvProgramOptions program;
+} OvOptions;
+
+typedef struct {
+    const char *name;
+    const char *operands; /* for the usage line */
+    const char *summary;
+    bool takes_program;
+
+    /* Returns the exit code, or sets `error`. */
+    int (*run)(const OvOptions *options, GError **error);
+} OvSubcommand;
+
+/* The first word that is no option and no option's value; else the list's closing NULL. */
+char **ov_first_operand(char **arguments);
+
+/* `arguments` are without the command's name. */
+bool ov_options_parse(const OvSubcommand *command, char *const *arguments, OvOptions *options,
+                      GError **error);
+void ov_options_clear(OvOptions *options);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(OvOptions, ov_options_clear)
+
+char *ov_options_help(const OvSubcommand *command);
+
+/* A whole number within bounds; `what` names it in the complaint. */
+bool ov_parse_count(const char *what, const char *text, long least, long most, long *count,
+                    GError **error);

@@ -1,0 +1,111 @@
+#include "cli/output.h"
+
+#include "model/workload.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const struct {
+    const char *name;
+    const char *ending;
+} FORMATS[] = {
+    [OV_FORMAT_TEXT] = {"text", ".txt"},
+    [OV_FORMAT_JSON] = {"json", ".json"},
+    [OV_FORMAT_CSV] = {"csv", ".csv"},
+    [OV_FORMAT_MARKDOWN] = {"markdown", ".md"},
+};
+
+bool ov_is_terminal(FILE *stream)
+{
+    return isatty(fileno(stream)) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
+}
+
+bool ov_takes_colour(FILE *stream)
+{
+    const char *refusal = g_getenv("NO_COLOR");
+    return ov_is_terminal(stream) && !(refusal && *refusal);
+}
+
+static bool choose_format(const OvOptions *options, OvFormat *format, GError **error)
+{
+    g_autofree char *file = g_ascii_strdown(options->output ? options->output : "", -1);
+    for (size_t i = 0; i < G_N_ELEMENTS(FORMATS); i++) {
+        if (options->format ? g_str_equal(options->format, FORMATS[i].name)
+                            : g_str_has_suffix(file, FORMATS[i].ending)) {
+            *format = (OvFormat)i;
+            return true;
+        }
+    }
+    const char *wanted =
+        !options->format && g_str_has_suffix(file, ".html") ? "html" : options->format;
+    return !wanted || ov_fail(error, OV_ERROR_USAGE,
+                              "there is no format %s; choose text, json, csv or markdown", wanted);
+}
+
+static bool is_same_file(const char *a, const char *b)
+{
+    struct stat first;
+    struct stat second;
+    g_autofree char *full_a = g_canonicalize_filename(a, NULL);
+    g_autofree char *full_b = g_canonicalize_filename(b, NULL);
+    return g_str_equal(full_a, full_b) ||
+           (stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+            first.st_ino == second.st_ino);
+}
+
+static bool is_among(const char *path, char *const *files)
+{
+    for (; files && *files; files++) {
+        if (is_same_file(path, *files)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool check_file(const OvOptions *options, const char *path, GError **error)
+{
+    char *const others[] = {options->database, options->program.stdin_file, NULL};
+    if (ov_language_of(path) != OV_LANGUAGE_COUNT || is_among(path, others) ||
+        is_among(path, options->operands) || is_among(path, options->program.inputs)) {
+        return ov_fail(error, OV_ERROR_USAGE,
+                       "-o %s would overwrite a source, an input or the database; name a report "
+                       "file, such as report.txt",
+                       path);
+    }
+    g_autofree char *parent = g_path_get_dirname(path);
+    errno = EISDIR;
+    bool writable = !g_file_test(path, G_FILE_TEST_IS_DIR) &&
+                    access(g_file_test(path, G_FILE_TEST_EXISTS) ? path : parent, W_OK) == 0;
+    return writable ||
+           ov_fail(error, OV_ERROR_USAGE, "cannot write %s: %s. Choose another file for -o", path,
+                   g_strerror(errno));
+}
+
+bool ov_destination_choose(const OvOptions *options, OvDestination *destination, GError **error)
+{
+    const char *path = g_strcmp0(options->output, "-") == 0 ? NULL : options->output;
+    *destination = (OvDestination){{OV_FORMAT_TEXT, !path && ov_takes_colour(stdout)}, path};
+    return choose_format(options, &destination->style.format, error) &&
+           (!path || check_file(options, path, error));
+}
+
+bool ov_destination_write(const OvDestination *destination, char *report, GError **error)
+{
+    g_autofree char *text = report;
+    if (!destination->path) {
+        /* A reader such as head may leave early, which is no fault. */
+        return (fputs(text, stdout) >= 0 && fflush(stdout) == 0) || errno == EPIPE ||
+               ov_fail_errno(error, "cannot write the report");
+    }
+    FILE *file = fopen(destination->path, "w");
+    bool written = file && fputs(text, file) >= 0;
+    if (file && fclose(file) == 0 && written) {
+        return true;
+    }
+    ov_fail_errno(error, "the report went to standard output, since %s cannot be written",
+                  destination->path);
+    fputs(text, stdout);
+    return false;
+}

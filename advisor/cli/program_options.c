@@ -1,0 +1,170 @@
+#include "cli/program_options.h"
+
+#include "base/words.h"
+
+#include <string.h>
+
+static const double DEFAULT_BUDGET_S = 120;
+static const double LONGEST_S = 30 * 24 * 3600;
+static const long MOST_THREADS = 65536;
+
+static bool parse_time(const char *option, const char *text, double *seconds, GError **error)
+{
+    static const struct {
+        const char *name;
+        double seconds;
+    } units[] = {{"", 1}, {"ms", 1e-3}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}};
+    if (!text) {
+        return true;
+    }
+    char *unit = NULL;
+    double amount = g_ascii_strtod(text, &unit);
+    for (size_t i = 0; i < G_N_ELEMENTS(units); i++) {
+        *seconds = amount * units[i].seconds;
+        if (g_str_equal(unit, units[i].name) && *seconds > 0 && *seconds <= LONGEST_S) {
+            return true;
+        }
+    }
+    return ov_fail(
+        error, OV_ERROR_USAGE,
+        "%s needs a time above zero and under a month, such as 90s, 2m or 1.5h, not \"%s\"", option,
+        text);
+}
+
+static bool parse_tolerance(const char *text, double *tolerance, GError **error)
+{
+    char *rest = NULL;
+    *tolerance = g_ascii_strtod(text, &rest);
+    return (rest > text && !*rest && *tolerance >= 0 && isfinite(*tolerance)) ||
+           ov_fail(error, OV_ERROR_USAGE,
+                   "--tolerance needs a relative difference such as 1e-6, or 0, not \"%s\"", text);
+}
+
+static bool parse_flags(const char *option, char *const *texts, GStrv *flags, GError **error)
+{
+    for (; texts && *texts; texts++) {
+        if (!ov_words_parse(flags, *texts, NULL)) {
+            return ov_fail(error, OV_ERROR_USAGE, "%s has an unclosed quote: %s", option, *texts);
+        }
+    }
+    return true;
+}
+
+static GStrv split_commas(char *const *lists)
+{
+    GStrv items = NULL;
+    for (; lists && *lists; lists++) {
+        g_auto(GStrv) parts = g_strsplit(**lists ? *lists : " ", ",", -1);
+        for (char **part = parts; *part; part++) {
+            ov_words_add(&items, g_strstrip(*part));
+        }
+    }
+    return items;
+}
+
+static bool parse_threads(char *const *lists, GArray *threads, GError **error)
+{
+    g_auto(GStrv) items = split_commas(lists);
+    g_autofree bool *wanted = g_new0(bool, MOST_THREADS + 1);
+    for (char **item = items; item && *item; item++) {
+        g_auto(GStrv) ends = g_strsplit(*item, "-", 2);
+        bool range = ov_words_count(ends) == 2 && *ends[0];
+        long first = 0;
+        long last = 0;
+        if (!ov_parse_count("each of --threads", range ? ends[0] : *item, 1, MOST_THREADS, &first,
+                            error) ||
+            !ov_parse_count("the end of a range in --threads", range ? ends[1] : *item, first,
+                            MOST_THREADS, &last, error)) {
+            return false;
+        }
+        memset(wanted + first, true, last - first + 1);
+    }
+    for (long count = MOST_THREADS; count >= 1; count--) {
+        if (wanted[count]) {
+            g_array_append_val(threads, count);
+        }
+    }
+    return true;
+}
+
+static bool parse_workload(const OvOptions *options, OvWorkload *workload, GError **error)
+{
+    const OvProgramOptions *given = &options->program;
+    workload->directory = g_get_current_dir();
+    workload->sources = g_strdupv(options->operands);
+    workload->cflags = g_strdupv(given->bare_cflags);
+    workload->arguments = g_strdupv(given->arguments);
+    workload->inputs = g_strdupv(given->inputs);
+    workload->stdin_file = g_strdup(given->stdin_file);
+    workload->ignore = g_strdupv(given->ignore);
+    workload->check = g_strdup(given->check);
+    workload->expect_exit = 0;
+    bool parsed =
+        parse_flags("--cflags", given->cflags, &workload->cflags, error) &&
+        parse_flags("--ldflags", given->ldflags, &workload->ldflags, error) &&
+        (!given->tolerance || parse_tolerance(given->tolerance, &workload->tolerance, error)) &&
+        (!given->expect_exit || ov_parse_count("--expect-exit", given->expect_exit, 0, 255,
+                                               &workload->expect_exit, error));
+    ov_words_extend(&workload->ldflags, given->bare_ldflags);
+    return parsed;
+}
+
+static bool parse_variants(const OvProgramOptions *given, OvParsedRequest *parsed, GError **error)
+{
+    parsed->compilers = split_commas(given->compilers);
+    if (given->baseline) {
+        parsed->baseline_flags = g_new0(char *, 1); /* even if empty, it is not the default */
+        if (!parse_flags("--baseline", OV_WORDS(given->baseline), &parsed->baseline_flags, error)) {
+            return false;
+        }
+    }
+    for (char **set = given->flag_sets; set && *set; set++) {
+        g_auto(GStrv) flags = NULL;
+        if (!parse_flags("--flag-set", OV_WORDS(*set), &flags, error)) {
+            return false;
+        }
+        g_ptr_array_add(parsed->flag_sets, g_steal_pointer(&flags));
+    }
+    return parse_threads(given->threads, parsed->threads, error);
+}
+
+bool ov_request_parse(const OvOptions *options, const char *command, OvParsedRequest *parsed,
+                      GError **error)
+{
+    const OvProgramOptions *given = &options->program;
+    parsed->workload = ov_workload_new();
+    parsed->flag_sets = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
+    parsed->threads = g_array_new(FALSE, FALSE, sizeof(long));
+    if (!options->operands) {
+        return ov_fail(error, OV_ERROR_USAGE,
+                       "name the program's source files, as in `ovadvise main.c -- ARGUMENTS`. See "
+                       "`ovadvise --help`");
+    }
+    if (!parse_workload(options, parsed->workload, error) ||
+        !parse_variants(given, parsed, error)) {
+        return false;
+    }
+    OvRequest *request = &parsed->request;
+    *request = (OvRequest){.command = command,
+                           .workload = parsed->workload,
+                           .compilers = parsed->compilers,
+                           .baseline_flags = parsed->baseline_flags,
+                           .flag_sets = parsed->flag_sets,
+                           .threads = parsed->threads,
+                           .budget_s = DEFAULT_BUDGET_S,
+                           .seed = g_random_int(),
+                           .database = options->database};
+    return parse_time("--budget", given->budget, &request->budget_s, error) &&
+           parse_time("--timeout", given->timeout, &request->timeout_s, error) &&
+           (!given->seed ||
+            ov_parse_count("--seed", given->seed, 0, G_MAXUINT32, &request->seed, error));
+}
+
+void ov_parsed_request_clear(OvParsedRequest *parsed)
+{
+    ov_workload_free(parsed->workload);
+    g_strfreev(parsed->compilers);
+    g_strfreev(parsed->baseline_flags);
+    g_clear_pointer(&parsed->flag_sets, g_ptr_array_unref);
+    g_clear_pointer(&parsed->threads, g_array_unref);
+}

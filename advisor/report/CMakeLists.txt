@@ -1,0 +1,1 @@
+ov_add_folder(report ov_model ov_base PkgConfig::jansson)

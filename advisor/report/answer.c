@@ -1,0 +1,83 @@
+#include "report/sections.h"
+
+#include "base/words.h"
+#include "report/figures.h"
+
+static bool is_faster(const OvAdvice *advice)
+{
+    return advice && advice->verdict == OV_VERDICT_FASTER;
+}
+
+char *ov_report_headline(const OvStudy *study)
+{
+    const char *name = study->program->name;
+    const OvAdvice *advice = study->recommendation;
+    if (is_faster(advice)) {
+        g_autofree char *speedup = ov_figure_speedup(advice->speedup, " faster");
+        g_autofree char *match = ov_figure_match(advice->output, advice->largest_difference);
+        return g_strdup_printf("%s: %s than %s, %s", name, speedup, study->baseline->label, match);
+    }
+    switch (study->state) {
+    case OV_STATE_COMPLETE:
+        return g_strdup_printf("%s: no measurable gain over %s%s", name, study->baseline->label,
+                               study->unverified ? " that can be recommended" : "");
+    case OV_STATE_OUT_OF_TIME:
+        return g_strdup_printf(
+            "%s: the budget of %g s was too small to prove a gain, or its absence", name,
+            study->budget);
+    case OV_STATE_INTERRUPTED:
+        return g_strdup_printf("%s: interrupted before a gain was proved", name);
+    case OV_STATE_FAILED:
+        return g_strdup_printf("%s: the study failed", name);
+    case OV_STATE_RUNNING:
+        break;
+    }
+    return g_strdup_printf("%s: the study is still running, or was killed", name);
+}
+
+static void show_advice(OvPage *page, const OvAdvice *advice)
+{
+    ov_page_commands(page, OV_WORDS(advice->build_command, advice->run_command));
+    for (char **cost = advice->costs; cost && *cost; cost++) {
+        ov_page_item(page, "%s", *cost);
+    }
+}
+
+static void show_alternative(OvPage *page, const char *lead, const OvAdvice *advice)
+{
+    g_autofree char *speedup = ov_figure_speedup(advice->speedup, "");
+    ov_page_say(page, "%s: %s", lead, speedup ? speedup : "no measurable gain");
+    if (speedup) {
+        ov_page_commands(page, OV_WORDS(advice->build_command, advice->run_command));
+    }
+}
+
+void ov_section_answer(OvPage *page, const OvStudy *study)
+{
+    const OvAdvice *advice = study->recommendation;
+    g_autofree char *headline = ov_report_headline(study);
+    OvTone tone = study->state == OV_STATE_FAILED ? OV_TONE_BAD : OV_TONE_PLAIN;
+    ov_page_title(page, is_faster(advice) ? OV_TONE_GOOD : tone, headline);
+    if (study->error) {
+        ov_page_verbatim(page, study->error);
+    }
+    if (!advice || (!is_faster(advice) && study->state != OV_STATE_COMPLETE)) {
+        return;
+    }
+    show_advice(page, advice);
+    if (!is_faster(advice) && advice->variant->threads < study->baseline->variant->threads) {
+        ov_page_say(page, "It is as fast on %ld thread%s as on %ld.", advice->variant->threads,
+                    advice->variant->threads == 1 ? "" : "s", study->baseline->variant->threads);
+    }
+    if (study->conservative && study->conservative->trial != advice->trial) {
+        show_alternative(page, "With no relaxed maths", study->conservative);
+    }
+    if (study->unverified) {
+        g_autofree char *speedup = ov_figure_speedup(study->unverified->speedup, "");
+        ov_page_say(page,
+                    "Unverified option: %s with relaxed maths. Nothing could check its "
+                    "results, so it is not recommended until you have.",
+                    speedup);
+        show_advice(page, study->unverified);
+    }
+}

@@ -1,0 +1,20 @@
+/* Numbers as people read them. Each returns NULL for an unknown value. */
+#pragma once
+
+#include "model/trial.h"
+
+/* Three significant digits, without an exponent: "0.0312", "12.3", "1204". */
+char *ov_figure(double value);
+
+/* With a fixed number of decimals. */
+char *ov_figure_fixed(double value, int decimals);
+
+/* With all the digits that a script could want. */
+char *ov_figure_exact(double value);
+char *ov_figure_count(long count);
+
+/* "1.26x", then `word`, then "(1.21 to 1.31)". The interval is rounded outwards. */
+char *ov_figure_speedup(const OvSpeedup *speedup, const char *word);
+
+/* "results identical", "results equal within 2e-07", ... */
+char *ov_figure_match(OvMatch match, double largest_difference);

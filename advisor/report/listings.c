@@ -1,0 +1,86 @@
+/* The reports that are one list: a plan, the history, the machine's capabilities. */
+#include "base/words.h"
+#include "model/capability.h"
+#include "report/figures.h"
+#include "report/json.h"
+#include "report/page.h"
+
+char *ov_report_plan(const OvPlan *plan, OvStyle style)
+{
+    if (style.format == OV_FORMAT_JSON) {
+        return ov_json_record(&ov_plan_type, plan);
+    }
+    style.format =
+        style.format == OV_FORMAT_CSV ? OV_FORMAT_TEXT : style.format; /* it has no table */
+    OvPage page = ov_page_start(style);
+    g_autofree char *title = g_strdup_printf(
+        "%s: would try these within %g s, against this baseline", plan->program, plan->budget);
+    ov_page_title(&page, OV_TONE_PLAIN, title);
+    ov_page_commands(&page, OV_WORDS(plan->build_command, plan->run_command));
+    for (guint i = 0; i < plan->stages->len; i++) {
+        const OvStage *stage = plan->stages->pdata[i];
+        for (char **variant = stage->variants; variant && *variant; variant++) {
+            if (variant == stage->variants) {
+                ov_page_heading(&page, stage->title);
+            }
+            ov_page_item(&page, "%s", *variant);
+        }
+    }
+    ov_page_say(&page, "The winner is then confirmed on fresh runs. Nothing was built or run.");
+    return ov_page_finish(&page);
+}
+
+static char *outcome_of(const OvSummary *summary)
+{
+    if (summary->speedup) {
+        return ov_figure_speedup(summary->speedup, "");
+    }
+    if (summary->state != OV_STATE_COMPLETE) {
+        return g_strdelimit(g_strdup(ov_state_names[summary->state]), "_", ' ');
+    }
+    return g_strdup(summary->label ? "no gain" : summary->command);
+}
+
+char *ov_report_history(const GPtrArray *summaries, OvStyle style)
+{
+    if (style.format == OV_FORMAT_JSON) {
+        return ov_json_list("studies", &ov_summary_type, summaries);
+    }
+    OvPage page = ov_page_start(style);
+    if (summaries->len == 0 && style.format != OV_FORMAT_CSV) {
+        ov_page_say(&page, "No studies found. `ovadvise main.c` makes one.");
+        return ov_page_finish(&page);
+    }
+    OvTable table = ov_table_start("study|started|baseline s|outcome|program", "rlrll");
+    for (guint i = 0; i < summaries->len; i++) {
+        const OvSummary *summary = summaries->pdata[i];
+        g_autoptr(GDateTime) utc = g_date_time_new_from_iso8601(summary->started, NULL);
+        g_autoptr(GDateTime) local = utc ? g_date_time_to_local(utc) : NULL;
+        ov_table_row(&table);
+        ov_table_take(&table, ov_figure_count(summary->study));
+        ov_table_take(&table, local ? g_date_time_format(local, "%Y-%m-%d %H:%M") : NULL);
+        ov_table_take(&table, ov_figure(summary->baseline_seconds));
+        ov_table_take(&table, outcome_of(summary));
+        ov_table_take(&table, g_strdup(summary->program));
+    }
+    ov_page_table(&page, &table);
+    return ov_page_finish(&page);
+}
+
+char *ov_report_capabilities(const GPtrArray *capabilities, OvStyle style)
+{
+    if (style.format == OV_FORMAT_JSON) {
+        return ov_json_list("capabilities", &ov_capability_type, capabilities);
+    }
+    OvPage page = ov_page_start(style);
+    OvTable table = ov_table_start("what|usable|detail", "lll");
+    for (guint i = 0; i < capabilities->len; i++) {
+        const OvCapability *capability = capabilities->pdata[i];
+        ov_table_row(&table);
+        ov_table_cell(&table, "%s", capability->name);
+        ov_table_cell(&table, "%s", capability->available ? "yes" : "NO");
+        ov_table_cell(&table, "%s", capability->detail);
+    }
+    ov_page_table(&page, &table);
+    return ov_page_finish(&page);
+}

@@ -1,0 +1,129 @@
+#include "report/page.h"
+
+#include "report/escape.h"
+#include "report/wrap.h"
+
+#include <string.h>
+
+enum {
+    INDENT = 2,
+};
+
+static const char *const TONE_CODES[] = {"\033[1m", "\033[1;32m", "\033[1;31m"};
+static const char RESET_CODE[] = "\033[0m";
+
+OvPage ov_page_start(OvStyle style)
+{
+    return (OvPage){style, g_string_new(NULL)};
+}
+
+char *ov_page_finish(OvPage *page)
+{
+    while (g_str_has_suffix(page->out->str, "\n\n")) {
+        g_string_truncate(page->out, page->out->len - 1);
+    }
+    return g_string_free(g_steal_pointer(&page->out), FALSE);
+}
+
+static void leave_blank_line(OvPage *page)
+{
+    if (page->out->len > 0 && !g_str_has_suffix(page->out->str, "\n\n")) {
+        g_string_append_c(page->out, '\n');
+    }
+}
+
+static void emphasize(OvPage *page, OvTone tone, const char *marks, const char *text)
+{
+    if (page->style.format == OV_FORMAT_MARKDOWN) {
+        g_autofree char *escaped = ov_markdown_text(text);
+        leave_blank_line(page);
+        g_string_append_printf(page->out, "%s %s\n\n", marks, escaped);
+    } else if (page->style.format == OV_FORMAT_TEXT) {
+        g_autofree char *printable = ov_printable(text);
+        leave_blank_line(page);
+        g_string_append(page->out, page->style.colour ? TONE_CODES[tone] : "");
+        ov_wrap_words(page->out, printable, 0, 0);
+        g_string_insert(page->out, (gssize)page->out->len - 1,
+                        page->style.colour ? RESET_CODE : "");
+    }
+}
+
+void ov_page_title(OvPage *page, OvTone tone, const char *text)
+{
+    emphasize(page, tone, "#", text);
+    leave_blank_line(page);
+}
+
+void ov_page_heading(OvPage *page, const char *text)
+{
+    emphasize(page, OV_TONE_PLAIN, "##", text);
+}
+
+G_GNUC_PRINTF(3, 0)
+static void write_prose(OvPage *page, bool is_item, const char *format, va_list arguments)
+{
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    if (!is_item) {
+        leave_blank_line(page);
+    }
+    if (page->style.format == OV_FORMAT_MARKDOWN) {
+        g_autofree char *escaped = ov_markdown_text(text);
+        g_string_append_printf(page->out, is_item ? "- %s\n" : "%s\n\n", escaped);
+    } else if (page->style.format == OV_FORMAT_TEXT) {
+        g_autofree char *printable = ov_printable(text);
+        g_string_append_printf(page->out, "%*s", is_item ? INDENT : 0, "");
+        ov_wrap_words(page->out, printable, is_item ? INDENT : 0, is_item ? 2 * INDENT : 0);
+    }
+}
+
+void ov_page_say(OvPage *page, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    write_prose(page, false, format, arguments);
+    va_end(arguments);
+}
+
+void ov_page_item(OvPage *page, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    write_prose(page, true, format, arguments);
+    va_end(arguments);
+}
+
+/* In Markdown, an indented block: unlike a fence, nothing inside can end it. */
+void ov_page_verbatim(OvPage *page, const char *text)
+{
+    bool markdown = page->style.format == OV_FORMAT_MARKDOWN;
+    if (page->style.format == OV_FORMAT_CSV) {
+        return;
+    }
+    g_autofree char *printable = ov_printable(text);
+    g_auto(GStrv) lines = g_strsplit(g_strchomp(printable), "\n", -1);
+    if (markdown) {
+        leave_blank_line(page);
+        g_string_append(page->out, "<!-- -->\n\n"); /* ends a list that would swallow the block */
+    }
+    for (char **line = lines; *line; line++) {
+        g_string_append_printf(page->out, "    %s\n", *line);
+    }
+    if (markdown) {
+        leave_blank_line(page);
+    }
+}
+
+void ov_page_commands(OvPage *page, char *const *commands)
+{
+    g_autoptr(GString) block = g_string_new(NULL);
+    bool text = page->style.format == OV_FORMAT_TEXT;
+    for (; *commands; commands++) {
+        g_autofree char *printable = ov_printable(*commands);
+        ov_wrap_command(block, printable, text ? INDENT : 0);
+    }
+    if (text) {
+        g_string_append_printf(page->out, "%s\n", block->str);
+    } else {
+        ov_page_verbatim(page, block->str);
+    }
+}

@@ -1,0 +1,49 @@
+/* Lays out headings, prose, commands and tables as text in 80 columns, or as Markdown. As CSV only
+ * the tables appear. Whatever is passed in stays text in each. */
+#pragma once
+
+#include "report/report.h"
+
+typedef struct {
+    OvStyle style;
+    GString *out;
+} OvPage;
+
+typedef enum {
+    OV_TONE_PLAIN,
+    OV_TONE_GOOD,
+    OV_TONE_BAD,
+} OvTone;
+
+OvPage ov_page_start(OvStyle style);
+char *ov_page_finish(OvPage *page);
+
+void ov_page_title(OvPage *page, OvTone tone, const char *text);
+void ov_page_heading(OvPage *page, const char *text);
+
+/* A paragraph, and a line of a list; both are wrapped. */
+void ov_page_say(OvPage *page, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void ov_page_item(OvPage *page, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Lines that keep their own breaks, such as a compiler's. */
+void ov_page_verbatim(OvPage *page, const char *text);
+
+/* Shell commands, broken only where a shell allows it. */
+void ov_page_commands(OvPage *page, char *const *commands);
+
+typedef struct {
+    GStrv header;
+    const char *alignment; /* a letter for each column: l or r */
+    GPtrArray *rows;       /* GStrv */
+} OvTable;
+
+/* `header` is the titles, separated by "|". In text the last column wraps. */
+OvTable ov_table_start(const char *header, const char *alignment);
+void ov_table_row(OvTable *table);
+void ov_table_cell(OvTable *table, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Takes `text`. NULL is unknown: "-", or an empty cell in CSV. */
+void ov_table_take(OvTable *table, char *text);
+
+/* Also frees the table's contents. */
+void ov_page_table(OvPage *page, OvTable *table);

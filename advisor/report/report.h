@@ -1,0 +1,28 @@
+/* Results as text for people and for scripts. Computes no verdict. */
+#pragma once
+
+#include "model/plan.h"
+#include "model/study.h"
+
+typedef enum {
+    OV_FORMAT_TEXT,
+    OV_FORMAT_JSON,
+    OV_FORMAT_CSV,
+    OV_FORMAT_MARKDOWN,
+} OvFormat;
+
+typedef struct {
+    OvFormat format;
+    bool colour; /* for text only */
+} OvStyle;
+
+char *ov_report_study(const OvStudy *study, OvStyle style);
+char *ov_report_plan(const OvPlan *plan, OvStyle style);
+char *ov_report_history(const GPtrArray *summaries, OvStyle style);
+char *ov_report_capabilities(const GPtrArray *capabilities, OvStyle style);
+
+/* The answer, in a sentence. */
+char *ov_report_headline(const OvStudy *study);
+
+/* `text` with nothing left that a terminal would act on, but for line ends. */
+char *ov_printable(const char *text);
