@@ -166,6 +166,7 @@ static void tells_timings_from_results(void **state)
         {SAME, "sum 42\nPart    Time  Percentage\nhalo :  0.1  8.1\nidle :  0.0  0.0",
          "sum 42\nPart    Time  Percentage\nhalo :  0.2  9.9\nidle :  0.1  0.1",
          "sum 42\nPart    Time  Percentage\nhalo :  0.1  8.7\nidle :  0.0  0.0"},
+        {WRONG, "x 1.25 s 3", "x 1.35 s 3"},
         {WRONG, "meeting time 14.2", "meeting time 15.2"},
         {WRONG, "time 0.31 s mean 1.25", "time 0.31 s mean 1.35"},
         {WRONG, "time 0.31, max height 1.25", "time 0.31, max height 1.35"},

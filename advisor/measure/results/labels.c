@@ -125,8 +125,9 @@ static guint measure_unit(const Labeller *labeller, const OvToken *after, guint 
     /* In "max 9 min 3" and "n 5 s = 2", the word belongs to the next number. */
     bool assigns = count + 1 < left && ov_token_is_one_of(text, &after[count], ":=") &&
                    ov_token_is_number(&after[count + 1]);
-    bool is_sure_unit = (says & (OV_SAYS_SECONDS | OV_SAYS_OTHER_TIME_UNIT)) ||
-                        (count > 1 && (says & OV_SAYS_SPEED));
+    bool is_sure_unit =
+        ((says & (OV_SAYS_SECONDS | OV_SAYS_OTHER_TIME_UNIT)) && after->length > 1) ||
+        (count > 1 && (says & OV_SAYS_SPEED));
     bool labels_next =
         assigns || (count < left && ov_token_is_number(&after[count]) && !is_sure_unit);
     /* But not in "with 2 threads: 42". */
