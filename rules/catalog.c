@@ -92,10 +92,16 @@ GStrv ov_catalog_spellings(const OvCatalog *catalog, size_t tweak, const char *f
 
 OvTweakSet ov_catalog_combine(const OvCatalog *catalog, OvTweakSet set, OvTweakSet added)
 {
-    for (size_t incoming = 0; incoming < catalog->count; incoming++) {
-        const char *slot = added & OV_TWEAK(incoming) ? catalog->tweaks[incoming].slot : NULL;
-        for (size_t old = 0; slot && old < catalog->count; old++) {
-            set &= g_strcmp0(slot, catalog->tweaks[old].slot) == 0 ? ~OV_TWEAK(old) : set;
+    for (size_t i = 0; i < catalog->count; i++) {
+        const OvTweak *incoming = &catalog->tweaks[i];
+        if (!(added & OV_TWEAK(i))) {
+            continue;
+        }
+        set |= incoming->needs;
+        for (size_t k = 0; incoming->slot && k < catalog->count; k++) {
+            if (g_strcmp0(incoming->slot, catalog->tweaks[k].slot) == 0) {
+                set &= ~OV_TWEAK(k);
+            }
         }
     }
     return set | added;

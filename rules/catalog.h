@@ -39,5 +39,5 @@ GArray *ov_catalog_stage(const OvCatalog *catalog, const char *stage);
 GStrv ov_catalog_spellings(const OvCatalog *catalog, size_t tweak, const char *family,
                            const char *architecture);
 
-/* `added` pushes out what shares a slot with it. */
+/* `added` brings what it needs, and pushes out what shares a slot with it. */
 OvTweakSet ov_catalog_combine(const OvCatalog *catalog, OvTweakSet set, OvTweakSet added);

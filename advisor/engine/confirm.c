@@ -5,22 +5,34 @@
 #include "measure/statistics.h"
 
 enum {
-    CLEAR_ROUNDS = 12, /* for a gain that no outlier can hide */
-    USUAL_ROUNDS = 20, /* enough to outvote three outliers */
+    FEWEST_ROUNDS = 12, /* the interval then survives an outlier */
     MOST_ROUNDS = 40,
 };
 
-static const double RESERVED_SHARE = 0.3;
-static const double RESERVE_MARGIN = 1.15;
-static const double CLEAR_GAIN = 0.7;
+static const double RESERVED_SHARE = 0.2;
+static const double RESERVE_MARGIN = 1.1;
+
+/* What is planned for while the baseline still leads. */
+static const double HOPED_GAIN = 0.2;
 
 /* The interval must clear 1 by this much: two copies of one binary can differ for good. */
 static const double LEAST_LOW = 1.02;
 
-double ov_confirm_reserve_s(double round_s, double budget_s)
+/* Enough that the gain stands well clear of its error, and some more to outvote outliers. */
+static double rounds_to_prove(const OvContest *contest, const OvContender *finalist)
 {
-    double rounds = CLAMP(RESERVED_SHARE * budget_s / round_s, OV_MIN_ROUNDS, USUAL_ROUNDS);
-    return RESERVE_MARGIN * rounds * round_s;
+    double gain = finalist == contest->baseline
+                      ? HOPED_GAIN
+                      : log(contest->baseline->trial->seconds / finalist->trial->seconds);
+    double rounds = 10 + 2 * pow(7 * ov_contest_noise(contest) / fmax(gain, 1e-3), 2);
+    return CLAMP(rounds, FEWEST_ROUNDS, MOST_ROUNDS);
+}
+
+double ov_confirm_reserve_s(const OvContest *contest, const OvContender *leader, double other_s)
+{
+    double round_s = contest->baseline->trial->seconds + leader->trial->seconds + other_s;
+    double affordable = fmax(OV_MIN_ROUNDS, RESERVED_SHARE * contest->study->budget / round_s);
+    return RESERVE_MARGIN * fmin(affordable, rounds_to_prove(contest, leader)) * round_s;
 }
 
 static double round_seconds(const GPtrArray *runners)
@@ -35,15 +47,10 @@ static double round_seconds(const GPtrArray *runners)
 /* Fixed before the first run: stopping when the answer looks good would void the interval. */
 static int planned_rounds(const OvContest *contest, const GPtrArray *runners)
 {
-    double smallest_gain = INFINITY;
+    double wanted = 0;
     for (guint i = 1; i < runners->len; i++) {
-        const OvTrial *trial = ((OvContender *)runners->pdata[i])->trial;
-        smallest_gain =
-            fmin(smallest_gain, log(contest->baseline->trial->seconds / trial->seconds));
+        wanted = fmax(wanted, rounds_to_prove(contest, runners->pdata[i]));
     }
-    double resolving = 2 * pow(5 * ov_contest_noise(contest) / fmax(smallest_gain, 1e-3), 2);
-    double wanted =
-        smallest_gain > CLEAR_GAIN ? CLEAR_ROUNDS : CLAMP(resolving, USUAL_ROUNDS, MOST_ROUNDS);
     return (int)fmin(wanted, ov_contest_time_left_s(contest) / round_seconds(runners));
 }
 
@@ -107,10 +114,8 @@ static void choose(const OvContest *contest, OvFinalists finalists, long first_r
 static bool settle_unchanged(OvContest *contest, long threads, OvWinners *winners, GError **error)
 {
     g_autoptr(OvLine) line = ov_line_new(contest);
-    g_autoptr(GArray) count = g_array_new(FALSE, FALSE, sizeof(long));
-    g_array_append_val(count, threads);
     line->granted_s = ov_contest_time_left_s(contest);
-    bool settled = ov_choose_threads(line, count, true, error);
+    bool settled = ov_try_threads(line, threads, error);
     winners->unchanged = ov_line_leader(line);
     return settled;
 }

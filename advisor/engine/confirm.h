@@ -11,9 +11,8 @@ typedef struct {
     bool out_of_time;          /* the budget left the question open */
 } OvWinners;
 
-/* The time to keep for confirming, when one run of the baseline and each finalist takes `round_s`.
- */
-double ov_confirm_reserve_s(double round_s, double budget_s);
+/* The time to keep for confirming `leader`, and another finalist whose runs take `other_s`. */
+double ov_confirm_reserve_s(const OvContest *contest, const OvContender *leader, double other_s);
 
 /* Gives the finalists their speedups. When interrupted it fails, but `winners` holds what the
  * finished rounds prove. */

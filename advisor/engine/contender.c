@@ -61,7 +61,6 @@ void ov_contender_leave_twin(OvContender *contender)
     const OvContender *twin = g_steal_pointer(&contender->twin);
     if (twin) {
         contender->trial->status = twin->trial->status;
-        contender->trial->duplicate_of = OV_UNKNOWN;
         contender->trial->output = twin->trial->output;
         contender->trial->seconds = twin->trial->seconds;
         contender->last_run = ov_run_copy(twin->last_run);
@@ -97,6 +96,7 @@ void ov_contender_add_run(OvContender *contender, OvRun *run)
         trial->detail = g_strdup(run->detail);
     }
     trial->runs++;
+    trial->duplicate_of = OV_UNKNOWN;
     trial->output = MAX(trial->output, run->output);
     trial->largest_difference = fmax(trial->largest_difference, run->largest_difference);
     if (run->status == OV_STATUS_OK) {

@@ -245,9 +245,14 @@ void ov_contest_publish(const OvContest *contest)
         OvContender *contender = contest->contenders->pdata[i];
         g_autoptr(OvTrial) trial = ov_trial_copy(contender->trial);
         trial->output = ov_contest_output(contest, contender);
+        if (trial->duplicate_of != OV_UNKNOWN) {
+            /* It may have led for a while on its twin's timings, but has none of its own. */
+            trial->status = OV_STATUS_DUPLICATE;
+            trial->seconds = NAN;
+        }
         if (contender == contest->baseline) {
             study->baseline = g_steal_pointer(&trial);
-        } else if (trial->runs > 0 || trial->status != OV_STATUS_OK || !isnan(trial->seconds)) {
+        } else if (trial->runs > 0 || trial->status != OV_STATUS_OK) {
             g_ptr_array_add(study->trials, g_steal_pointer(&trial));
         }
     }

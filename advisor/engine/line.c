@@ -4,11 +4,23 @@
 #include "engine/baseline.h"
 #include "engine/confirm.h"
 
+enum {
+    LEADS_AT_ONCE = 3,
+};
+
+/* A change that a race could not rule out, for lack of time or through noise. */
+typedef struct {
+    OvCompiler *compiler; /* NULL: the leader's */
+    OvTweakSet tweaks;
+    double gain;
+} Lead;
+
 OvLine *ov_line_new(OvContest *contest)
 {
     OvLine *line = g_new0(OvLine, 1);
     line->contest = contest;
     line->leaders = g_ptr_array_new();
+    line->leads = g_array_new(FALSE, FALSE, sizeof(Lead));
     g_ptr_array_add(line->leaders, contest->baseline);
     return line;
 }
@@ -17,6 +29,7 @@ void ov_line_free(OvLine *line)
 {
     if (line) {
         g_ptr_array_unref(line->leaders);
+        g_array_unref(line->leads);
         g_strfreev(line->skipped);
         g_free(line);
     }
@@ -43,13 +56,11 @@ void ov_line_adopt(OvLine *line, OvContender *leader)
 bool ov_line_race(OvLine *line, OvRace *race, double share, GError **error)
 {
     OvContest *contest = line->contest;
-    double round_s =
-        contest->baseline->trial->seconds + ov_line_leader(line)->trial->seconds + line->other_s;
     double left_s = ov_contest_time_left_s(contest);
-    double spare_s = left_s - ov_confirm_reserve_s(round_s, contest->study->budget);
+    double spare_s = left_s - ov_confirm_reserve_s(contest, ov_line_leader(line), line->other_s);
     race->leader = race->leader ? race->leader : ov_line_leader(line);
     race->share_s = share * spare_s;
-    race->limit_s = fmax(fmin(1, 2 * share) * spare_s, fmin(line->granted_s, left_s));
+    race->limit_s = fmax(CLAMP(2 * share, 0.5, 1) * spare_s, fmin(line->granted_s, left_s));
     line->granted_s = 0;
     if (!ov_race_run(contest, race, error)) {
         return false;
@@ -60,6 +71,33 @@ bool ov_line_race(OvLine *line, OvRace *race, double share, GError **error)
     return ov_baseline_holds(contest, error);
 }
 
+static void note_leads(OvLine *line, const OvRace *race)
+{
+    OvChoice from = race->leader->choice;
+    for (guint i = 0; i < race->challengers->len; i++) {
+        OvContender *challenger = race->challengers->pdata[i];
+        OvStanding standing = ov_race_standing(line->contest, race, challenger);
+        bool open = standing.rounds > 0 ? ov_standing_may_hide_gain(standing) : !challenger->twin;
+        if (open && challenger != race->winner && ov_contender_is_sound(challenger)) {
+            OvChoice choice = challenger->choice;
+            Lead lead = {choice.compiler == from.compiler ? NULL : choice.compiler,
+                         choice.tweaks & ~from.tweaks, standing.gain};
+            g_array_append_val(line->leads, lead);
+        }
+    }
+}
+
+static bool changes_placement(const OvContender *from, const OvContender *to)
+{
+    for (char **setting = to->trial->variant->env; setting && *setting; setting++) {
+        if (g_str_has_prefix(*setting, "OMP_") &&
+            !ov_words_contain(from->trial->variant->env, *setting)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool ov_line_challenge(OvLine *line, const char *title, GPtrArray *challengers, double share,
                        GError **error)
 {
@@ -68,6 +106,38 @@ bool ov_line_challenge(OvLine *line, const char *title, GPtrArray *challengers, 
     if (!ov_line_race(line, &race, share, error)) {
         return false;
     }
-    ov_line_adopt(line, race.winner);
+    note_leads(line, &race);
+    /* Under foreign load, sleeping or unbound threads win for reasons that will pass. */
+    if (!race.crowded || !changes_placement(race.leader, race.winner)) {
+        ov_line_adopt(line, race.winner);
+    }
     return true;
+}
+
+static int most_promising_first(const void *left, const void *right)
+{
+    double a = ((const Lead *)left)->gain;
+    double b = ((const Lead *)right)->gain;
+    return (a < b) - (a > b);
+}
+
+GPtrArray *ov_line_take_leads(OvLine *line)
+{
+    const OvContender *leader = ov_line_leader(line);
+    GPtrArray *challengers = g_ptr_array_new();
+    g_array_sort(line->leads, most_promising_first);
+    guint taken = 0;
+    while (taken < line->leads->len && challengers->len < LEADS_AT_ONCE) {
+        const Lead *lead = &g_array_index(line->leads, Lead, taken++);
+        OvChoice choice = leader->choice;
+        choice.compiler = lead->compiler ? lead->compiler : choice.compiler;
+        choice.tweaks = ov_catalog_combine(line->contest->catalog, choice.tweaks, lead->tweaks);
+        OvContender *challenger = ov_contest_enter(line->contest, choice);
+        if (challenger != leader && (leader->relaxed || !challenger->relaxed) &&
+            !g_ptr_array_find(challengers, challenger, NULL)) {
+            g_ptr_array_add(challengers, challenger);
+        }
+    }
+    g_array_remove_range(line->leads, 0, taken);
+    return challengers;
 }

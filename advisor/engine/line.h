@@ -8,6 +8,7 @@ typedef struct {
     GPtrArray *leaders; /* OvContender, from the baseline on */
     double other_s;     /* a run of another finalist, which must be confirmed too */
     double granted_s;   /* the next race may take this long even if no time is left to confirm */
+    GArray *leads;      /* changes that its races left open */
     GStrv skipped;      /* the titles of races that lack of time cut short */
 } OvLine;
 
@@ -20,9 +21,13 @@ OvContender *ov_line_leader(const OvLine *line);
 void ov_line_adopt(OvLine *line, OvContender *leader);
 
 /* Runs a race with its goal, title and challengers set; the leader defaults to the line's. It
- * should take `share` of the time that confirming does not need, and may take twice that. */
+ * should take `share` of the time that confirming does not need, and may take half of it. */
 bool ov_line_race(OvLine *line, OvRace *race, double share, GError **error);
 
 /* A race for speed, whose winner leads from then on. Takes `challengers`. */
 bool ov_line_challenge(OvLine *line, const char *title, GPtrArray *challengers, double share,
                        GError **error);
+
+/* The leader with each of the most promising changes that earlier challenges left open. Those that
+ * helped, but less than the winner, are among them. */
+GPtrArray *ov_line_take_leads(OvLine *line);

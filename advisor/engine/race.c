@@ -1,7 +1,7 @@
 #include "engine/race.h"
 
 enum {
-    MOST_ROUNDS = 10,
+    MOST_ROUNDS = 12,
     USEFUL_ROUNDS = 2,
     USEFUL_CHALLENGERS = 2,
 };
@@ -166,6 +166,11 @@ bool ov_race_run(OvContest *contest, OvRace *race, GError **error)
     return true;
 }
 
+OvStanding ov_race_standing(const OvContest *contest, const OvRace *race, OvContender *challenger)
+{
+    return standing_against(contest, race, ov_contender_measured(challenger), race->leader);
+}
+
 OvOutcome ov_race_outcome(const OvContest *contest, const OvRace *race, OvContender *challenger)
 {
     if (!ov_contender_is_sound(challenger)) {
@@ -174,7 +179,6 @@ OvOutcome ov_race_outcome(const OvContest *contest, const OvRace *race, OvConten
     if (ov_contender_same_program(challenger, race->leader)) {
         return OV_OUTCOME_EQUAL;
     }
-    OvStanding standing =
-        standing_against(contest, race, ov_contender_measured(challenger), race->leader);
+    OvStanding standing = ov_race_standing(contest, race, challenger);
     return standing.rounds > 0 ? ov_standing_outcome(standing) : OV_OUTCOME_UNKNOWN;
 }

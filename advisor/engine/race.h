@@ -28,5 +28,7 @@ typedef struct {
 /* Fails if interrupted, or if a tool or the disk fails. */
 bool ov_race_run(OvContest *contest, OvRace *race, GError **error);
 
-/* How a challenger did against the leader that the race began with. */
+/* How a challenger did against the leader that the race began with. `rounds` is 0 if it never ran.
+ */
+OvStanding ov_race_standing(const OvContest *contest, const OvRace *race, OvContender *challenger);
 OvOutcome ov_race_outcome(const OvContest *contest, const OvRace *race, OvContender *challenger);

@@ -5,84 +5,92 @@
 #include "engine/simplify.h"
 
 /* Of the time that is spare when the stage begins. */
-static const double MEMORY_SHARE = 0.15;
-static const double OPENERS_SHARE = 0.3;
-static const double LATER_SHARE = 0.25;
+static const double SMALL_SHARE = 0.12; /* for one or two challengers */
+static const double OPENERS_SHARE = 0.22;
+static const double REFINEMENTS_SHARE = 0.4;
+static const double LATE_SHARE = 0.25;
+static const double LAST_SHARE = 0.6;
 
-/* Races the stage's additions to the leader. Several may help, so those that beat the old leader
- * are then tried on top of the new one. */
-static bool accumulate(OvLine *line, const char *stage, const char *title, double share,
-                       bool needs_quiet, GError **error)
+enum {
+    MOST_SECOND_LOOKS = 4,
+};
+
+static bool try_additions(OvLine *line, const char *stage, const char *title, double share,
+                          GError **error)
 {
-    OvContest *contest = line->contest;
-    OvContender *leader = ov_line_leader(line);
-    g_autoptr(GPtrArray) challengers = ov_additions(contest, stage, leader->choice, leader);
-    while (challengers->len > 0) {
-        OvRace race = {OV_RACE_FOR_SPEED, title, leader, challengers};
-        if (!ov_line_race(line, &race, share, error)) {
+    const OvContender *leader = ov_line_leader(line);
+    return ov_line_challenge(
+        line, title, ov_additions(line->contest, stage, leader->choice, leader), share, error);
+}
+
+/* Follows up what is still open, a few at a time. */
+static bool look_again(OvLine *line, double share, GError **error)
+{
+    bool going = true;
+    for (int look = 0; going && look < MOST_SECOND_LOOKS && line->leads->len > 0; look++) {
+        going = ov_line_challenge(line, "Second look", ov_line_take_leads(line), share, error);
+    }
+    return going;
+}
+
+/* Where fast-math spoils the results, take the most of it that does not. */
+static bool relax_less(OvLine *line, OvChoice spoiled, GError **error)
+{
+    spoiled.tweaks &= ~ov_choice_relaxed_tweaks(line->contest, spoiled);
+    g_autoptr(GPtrArray) milder = ov_additions(line->contest, "milder", spoiled, NULL);
+    for (guint i = milder->len; i-- > 0;) {
+        GPtrArray *alone = g_ptr_array_new();
+        g_ptr_array_add(alone, milder->pdata[i]);
+        if (!ov_line_challenge(line, "Milder maths", alone, SMALL_SHARE, error)) {
             return false;
         }
-        if (race.winner == leader || (needs_quiet && race.crowded)) {
+        if (ov_contender_is_sound(milder->pdata[i])) {
             break;
         }
-        ov_line_adopt(line, race.winner);
-        GPtrArray *combined = g_ptr_array_new();
-        for (guint i = 0; i < challengers->len; i++) {
-            OvContender *rival = challengers->pdata[i];
-            OvChoice choice = race.winner->choice;
-            choice.tweaks = ov_catalog_combine(contest->catalog, choice.tweaks,
-                                               rival->choice.tweaks & ~leader->choice.tweaks);
-            bool adds = choice.tweaks != race.winner->choice.tweaks &&
-                        (race.winner->choice.tweaks & ~choice.tweaks) == 0;
-            if (adds && ov_race_outcome(contest, &race, rival) == OV_OUTCOME_FASTER) {
-                g_ptr_array_add(combined, ov_contest_enter(contest, choice));
-            }
-        }
-        g_ptr_array_unref(challengers);
-        challengers = combined;
-        leader = ov_line_leader(line);
     }
     return true;
 }
 
-/* Where fast-math spoils the results, its milder parts may not. */
 static bool relax_maths(OvLine *line, const OvSearchSpace *space, GError **error)
 {
-    OvContest *contest = line->contest;
-    g_autoptr(GPtrArray) starts = ov_fresh_starts(contest, space, "relaxed", ov_line_leader(line));
-    if (!ov_line_challenge(line, "Relaxed maths", g_ptr_array_ref(starts), OPENERS_SHARE, error)) {
-        return false;
-    }
-    GPtrArray *milder = g_ptr_array_new();
-    for (guint i = 0; i < starts->len; i++) {
+    g_autoptr(
+        GPtrArray) starts = ov_fresh_starts(line->contest, space, "relaxed", ov_line_leader(line));
+    bool going =
+        ov_line_challenge(line, "Relaxed maths", g_ptr_array_ref(starts), SMALL_SHARE, error);
+    for (guint i = 0; going && i < starts->len; i++) {
         const OvContender *start = starts->pdata[i];
-        OvChoice strict = start->choice;
-        strict.tweaks &= ~ov_choice_relaxed_tweaks(contest, strict);
-        if (!ov_contender_is_sound(start)) {
-            g_ptr_array_extend_and_steal(milder, ov_additions(contest, "milder", strict, NULL));
-        }
+        going = ov_contender_is_sound(start) || relax_less(line, start->choice, error);
     }
-    return ov_line_challenge(line, "Milder maths", milder, LATER_SHARE, error);
+    return going;
 }
 
-static bool refine(OvLine *line, const OvSearchSpace *space, GError **error)
+/* Strips whatever the leader has and `kept` has not. What remains is then kept. */
+static bool strip(OvLine *line, const OvSearchSpace *space, OvChoice *kept, GError **error)
 {
-    return accumulate(line, "refinements", "Refinements", LATER_SHARE, false, error) &&
+    bool may_return = g_ptr_array_find(space->compilers, kept->compiler, NULL);
+    bool going = ov_strip(line, ~kept->tweaks, may_return ? kept->compiler : NULL, error);
+    *kept = ov_line_leader(line)->choice;
+    return going;
+}
+
+/* Stripping follows each step, so that the advice is plain wherever the time runs out. */
+static bool polish(OvLine *line, const OvSearchSpace *space, OvChoice kept, GError **error)
+{
+    return strip(line, space, &kept, error) &&
            ov_choose_threads(line, space->thread_counts, space->threads_given, error) &&
-           accumulate(line, "placement", "Binding and waiting", LATER_SHARE, true, error) &&
-           accumulate(line, "profile", "Profile-guided build", LATER_SHARE, false, error);
-}
-
-static bool strip(OvLine *line, const OvSearchSpace *space, GError **error)
-{
-    OvCompiler *usual = line->contest->baseline->choice.compiler;
-    return ov_strip(line, g_ptr_array_find(space->compilers, usual, NULL) ? usual : NULL, error);
+           try_additions(line, "refinements", "Refinements", REFINEMENTS_SHARE, error) &&
+           strip(line, space, &kept, error) &&
+           try_additions(line, "placement", "Binding and waiting", LATE_SHARE, error) &&
+           try_additions(line, "profile", "Profile-guided build", SMALL_SHARE, error) &&
+           strip(line, space, &kept, error) &&
+           look_again(line, line->other_s > 0 ? LATE_SHARE : LAST_SHARE, error) &&
+           strip(line, space, &kept, error);
 }
 
 /* The strict line takes over what helped the relaxed one. If results cannot be checked it alone
  * can be recommended, and gets a search of its own. */
 static bool finish_strict(OvLine *strict, const OvSearchSpace *space, OvContender *fastest,
-                          GError **error)
+                          OvChoice kept, GError **error)
 {
     OvContest *contest = strict->contest;
     OvChoice unrelaxed = fastest->choice;
@@ -93,22 +101,27 @@ static bool finish_strict(OvLine *strict, const OvSearchSpace *space, OvContende
     GPtrArray *heirs = g_ptr_array_new();
     g_ptr_array_add(heirs, ov_contest_enter(contest, merged));
     g_ptr_array_add(heirs, ov_contest_enter(contest, unrelaxed));
-    g_autoptr(GArray) same_count = g_array_new(FALSE, FALSE, sizeof(long));
-    g_array_append_val(same_count, unrelaxed.threads);
     strict->other_s = fastest->trial->seconds;
-    return ov_line_challenge(strict, "Strict maths", heirs, LATER_SHARE, error) &&
-           (ov_contest_output(contest, fastest) == OV_MATCH_UNCHECKED
-                ? refine(strict, space, error)
-                : ov_choose_threads(strict, same_count, true, error)) &&
-           strip(strict, space, error);
+    if (!ov_line_challenge(strict, "Strict maths", heirs, LATE_SHARE, error)) {
+        return false;
+    }
+    if (ov_contest_output(contest, fastest) == OV_MATCH_UNCHECKED) {
+        return polish(strict, space, kept, error);
+    }
+    return strip(strict, space, &kept, error) && ov_try_threads(strict, unrelaxed.threads, error);
 }
 
 static bool search_freely(OvLine *line, OvLine *strict, const OvSearchSpace *space, GError **error)
 {
     OvContest *contest = line->contest;
-    if (!accumulate(line, "memory", "Memory settings", MEMORY_SHARE, false, error)) {
+    if (!try_additions(line, "memory", "Memory settings", SMALL_SHARE, error) ||
+        (ov_line_leader(line) != contest->baseline &&
+         !ov_line_challenge(line, "Memory settings", ov_line_take_leads(line), SMALL_SHARE,
+                            error))) {
         return false;
     }
+    /* Each memory setting has won a race of its own; the parts of a flag set have not. */
+    OvChoice kept = ov_line_leader(line)->choice;
     line->granted_s = 2 * contest->build_s + 3.3 * contest->baseline->trial->seconds;
     GPtrArray *openers = ov_fresh_starts(contest, space, "openers", ov_line_leader(line));
     if (!ov_line_challenge(line, "Compilers and levels", openers, OPENERS_SHARE, error)) {
@@ -121,11 +134,9 @@ static bool search_freely(OvLine *line, OvLine *strict, const OvSearchSpace *spa
     }
     bool two_finalists = ov_line_leader(line)->relaxed && unrelaxed != contest->baseline;
     line->other_s = two_finalists ? unrelaxed->trial->seconds : 0;
-    if (!refine(line, space, error) || !strip(line, space, error)) {
-        return false;
-    }
-    return !ov_line_leader(line)->relaxed ||
-           finish_strict(strict, space, ov_line_leader(line), error);
+    return polish(line, space, kept, error) &&
+           (!ov_line_leader(line)->relaxed ||
+            finish_strict(strict, space, ov_line_leader(line), kept, error));
 }
 
 static bool race_given_sets(OvLine *line, OvLine *strict, const OvSearchSpace *space,

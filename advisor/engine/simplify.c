@@ -3,8 +3,8 @@
 #include "engine/choice.h"
 #include "engine/search_space.h"
 
-static const double THREADS_SHARE = 0.25;
-static const double STRIP_SHARE = 0.4;
+static const double THREADS_SHARE = 0.12;
+static const double STRIP_SHARE = 0.25;
 
 static bool is_no_slower(OvOutcome outcome)
 {
@@ -56,6 +56,13 @@ bool ov_choose_threads(OvLine *line, const GArray *counts, bool try_all, GError 
     return true;
 }
 
+bool ov_try_threads(OvLine *line, long threads, GError **error)
+{
+    g_autoptr(GArray) counts = g_array_new(FALSE, FALSE, sizeof(long));
+    g_array_append_val(counts, threads);
+    return ov_choose_threads(line, counts, true, error);
+}
+
 /* Each step is held to the variant that stripping began with, so small losses cannot add up. */
 static bool race_for_parity(OvLine *line, OvContender *anchor, GPtrArray *simpler, GError **error)
 {
@@ -74,11 +81,11 @@ static bool race_for_parity(OvLine *line, OvContender *anchor, GPtrArray *simple
     return true;
 }
 
-static bool soften_maths(OvLine *line, OvContender *anchor, GError **error)
+static bool soften_maths(OvLine *line, OvContender *anchor, OvTweakSet suspects, GError **error)
 {
     OvContest *contest = line->contest;
     OvTweakSet fast_math = ov_catalog_set(contest->catalog, "fast-math");
-    if (!(anchor->choice.tweaks & fast_math)) {
+    if (!(anchor->choice.tweaks & suspects & fast_math)) {
         return true;
     }
     OvChoice without = anchor->choice;
@@ -96,14 +103,13 @@ static void add_if_simpler(OvContest *contest, GPtrArray *simpler, const OvConte
     }
 }
 
-bool ov_strip(OvLine *line, OvCompiler *usual_compiler, GError **error)
+bool ov_strip(OvLine *line, OvTweakSet suspects, OvCompiler *usual_compiler, GError **error)
 {
     OvContest *contest = line->contest;
     OvContender *anchor = ov_line_leader(line);
-    if (!soften_maths(line, anchor, error)) {
+    if (!soften_maths(line, anchor, suspects, error)) {
         return false;
     }
-    OvTweakSet suspects = ov_line_leader(line)->choice.tweaks;
     for (size_t pass = 0; pass <= contest->catalog->count; pass++) {
         const OvContender *leader = ov_line_leader(line);
         g_autoptr(GPtrArray) simpler = g_ptr_array_new();

@@ -7,6 +7,9 @@
  * from most to fewest; unless `try_all`, the first that is slower ends the descent. */
 bool ov_choose_threads(OvLine *line, const GArray *counts, bool try_all, GError **error);
 
-/* Replaces fast-math by its mildest sufficient parts, drops each tweak that does not help, and
- * returns to `usual_compiler` (which may be NULL) if that costs nothing. */
-bool ov_strip(OvLine *line, OvCompiler *usual_compiler, GError **error);
+/* The same for one other count. */
+bool ov_try_threads(OvLine *line, long threads, GError **error);
+
+/* Drops each of the `suspects` that does not help, replacing fast-math by its mildest sufficient
+ * parts, and returns to `usual_compiler` (which may be NULL) if that costs nothing. */
+bool ov_strip(OvLine *line, OvTweakSet suspects, OvCompiler *usual_compiler, GError **error);

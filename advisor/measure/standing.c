@@ -2,11 +2,11 @@
 
 #include "measure/statistics.h"
 
-/* A difference counts at this many standard errors: about one time in twenty by chance. */
-static const double ERRORS_TO_COUNT = 1.7;
+/* A difference counts at this many standard errors: about one time in forty by chance. */
+static const double ERRORS_TO_COUNT = 2;
 
-/* However noisy the machine, a variant that seems this much slower is not called equal. */
-static const double LARGEST_EQUAL_LOSS = 0.06;
+/* However noisy the machine, a gain or loss this large must be ruled out, not just unseen. */
+static const double LARGE_GAIN = 0.1;
 
 /* Few outliers are four times as slow, so a single run that is settles the matter. */
 static const double HOPELESS_GAIN = -1.4;
@@ -25,14 +25,24 @@ OvStanding ov_standing(const double *gains, size_t count, double noise, double l
 
 OvOutcome ov_standing_outcome(OvStanding standing)
 {
-    double resolved = ERRORS_TO_COUNT * standing.error;
-    if (standing.gain > fmax(standing.least_gain, resolved)) {
+    double needed = fmax(standing.least_gain, ERRORS_TO_COUNT * standing.error);
+    /* A winner is the best of several, and a false one costs the time to strip it again. */
+    if (standing.gain > fmax(needed, (ERRORS_TO_COUNT + 0.6) * standing.error)) {
         return OV_OUTCOME_FASTER;
     }
-    if (-standing.gain > fmax(standing.least_gain, fmin(resolved, LARGEST_EQUAL_LOSS))) {
+    if (-standing.gain > needed) {
         return OV_OUTCOME_SLOWER;
     }
-    return standing.rounds >= 3 ? OV_OUTCOME_EQUAL : OV_OUTCOME_UNKNOWN;
+    double largest_loss = ERRORS_TO_COUNT * standing.error - standing.at_worst;
+    return standing.rounds >= 3 && largest_loss < standing.least_gain + LARGE_GAIN
+               ? OV_OUTCOME_EQUAL
+               : OV_OUTCOME_UNKNOWN;
+}
+
+bool ov_standing_may_hide_gain(OvStanding standing)
+{
+    return standing.at_best + ERRORS_TO_COUNT * standing.error >
+           fmax(LARGE_GAIN, standing.least_gain);
 }
 
 bool ov_standing_surely_faster(OvStanding standing)
@@ -56,7 +66,8 @@ bool ov_standing_cannot_win(OvStanding standing, size_t most_rounds)
 bool ov_standing_parity_settled(OvStanding standing)
 {
     bool slower = standing.at_best + 2 * standing.error < -standing.least_gain;
-    bool no_slower = standing.at_worst - standing.error > -standing.least_gain;
+    bool no_slower =
+        standing.at_worst - ERRORS_TO_COUNT * standing.error > -2 * standing.least_gain;
     return hopeless(standing) || (standing.rounds >= 2 && slower) ||
            (standing.rounds >= 3 && no_slower);
 }

@@ -26,6 +26,9 @@ OvStanding ov_standing(const double *gains, size_t count, double noise, double l
 /* The verdict if no more rounds are run. */
 OvOutcome ov_standing_outcome(OvStanding standing);
 
+/* Whether the rounds so far leave room for a large gain. */
+bool ov_standing_may_hide_gain(OvStanding standing);
+
 /* Whether more rounds are unlikely to change the answer to "is it faster?" or "is it slower?". */
 bool ov_standing_surely_faster(OvStanding standing);
 bool ov_standing_cannot_win(OvStanding standing, size_t most_rounds);

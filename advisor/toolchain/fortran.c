@@ -2,13 +2,12 @@
 
 #include "base/words.h"
 
-/* A statement starts a line (after a byte-order mark or an OpenMP sentinel) or follows a ";".
- * GAP is blanks, or a continued line. Anything in the first column but these may be a comment. */
-#define START "(?:^(?:\\xef\\xbb\\xbf)?[ \\t]*(?:!\\$ )?|^[^!\\n]*;)[ \\t]*"
+/* GAP is blanks, or a continued line. */
+#define START "^(?:\\xef\\xbb\\xbf)?[ \\t]*(?:!\\$ )?[ \\t]*"
 #define GAP "(?:[ \\t]|&[^\\n]*\\n[ \\t]*&?)"
-#define END "[ \\t\\r]*(?:[!;]|$)"
+static const char COMMENTS[] = "!(?!\\$ ).*";
 static const char DEFINES[] =
-    START "(?|module" GAP "+(\\w+)" END "|submodule *\\([^)]*\\) *(\\w+))";
+    START "(?|module" GAP "+(\\w+)[ \\t\\r]*$|submodule *\\([^)]*\\) *(\\w+))";
 static const char USES[] = START "(?|use(?:" GAP "*(?:, *non_intrinsic *)?::|" GAP ")" GAP "*(\\w+)"
                                  "|submodule *\\((?: *\\w+ *:)? *(\\w+))";
 static const char INCLUDES[] = START "#? *include *['\"<]([^'\">\\n]+)";
@@ -68,8 +67,11 @@ static void scan(const OvWorkload *workload, const char *source, Needs *needs)
         return;
     }
     g_autofree char *lower = g_ascii_strdown(text, -1);
-    capture_all(DEFINES, lower, &needs->defines);
-    capture_all(USES, lower, &needs->uses);
+    g_autoptr(GRegex) comments = g_regex_new(COMMENTS, G_REGEX_RAW, 0, NULL);
+    g_autofree char *statements =
+        g_strdelimit(g_regex_replace_literal(comments, lower, -1, 0, "", 0, NULL), ";", '\n');
+    capture_all(DEFINES, statements, &needs->defines);
+    capture_all(USES, statements, &needs->uses);
     g_auto(GStrv) names = NULL;
     capture_all(INCLUDES, text, &names);
     for (char **name = names; name && *name; name++) {
@@ -89,7 +91,8 @@ static void place_after_modules(const OvWorkload *workload, const Needs *needs, 
     }
     visited[index] = true;
     for (char **module = needs[index].uses; module && *module; module++) {
-        for (size_t other = 0; workload->sources[other]; other++) {
+        bool own = ov_words_contain(needs[index].defines, *module);
+        for (size_t other = 0; !own && workload->sources[other]; other++) {
             if (ov_words_contain(needs[other].defines, *module)) {
                 place_after_modules(workload, needs, other, visited, ordered);
             }
