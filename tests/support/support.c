@@ -33,7 +33,8 @@ void write_file(const char *path, const char *text)
 {
     g_autofree char *parent = g_path_get_dirname(path);
     assert_true(ov_directory_make(parent, NULL));
-    assert_true(g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0644, NULL));
+    assert_true(
+        g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0644, NULL));
 }
 
 void write_script(const char *path, const char *text)
@@ -55,6 +56,12 @@ char *read_file(const char *path)
 char *test_program(const char *name)
 {
     return g_build_filename(OV_SOURCE_DIR, "tests", "programs", name, NULL);
+}
+
+void copy_program(const char *name, const char *as)
+{
+    g_autofree char *path = test_program(name);
+    assert_true(ov_file_copy(path, as, NULL));
 }
 
 char *run_tool(Fixture *fixture, char *const *argv)

@@ -28,6 +28,9 @@ char *read_file(const char *path);
 /* The absolute path of tests/programs/NAME. */
 char *test_program(const char *name);
 
+/* Copies one into the current directory. */
+void copy_program(const char *name, const char *as);
+
 /* Runs a command that must succeed, and returns what it printed. */
 char *run_tool(Fixture *fixture, char *const *argv);
 

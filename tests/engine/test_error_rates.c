@@ -1,0 +1,70 @@
+/* Whole studies on a simulated machine with 8 % noise, drift and outliers. */
+#include "support/simulation.h"
+#include "support/support.h"
+
+#include <stdlib.h>
+
+/* OV_SIMULATED_STUDIES=5000 gives the figures in docs/measuring.md. */
+static int study_count(void)
+{
+    const char *chosen = g_getenv("OV_SIMULATED_STUDIES");
+    return chosen ? atoi(chosen) : 300;
+}
+
+static Scenario noisy(int seed, const Effect *effects)
+{
+    return (Scenario){
+        .seed = seed, .run_s = 0.5, .noise = 0.08, .disturbed = true, .effects = effects};
+}
+
+static void identical_builds_are_seldom_called_faster(void **state)
+{
+    int claims = 0;
+    for (int seed = 0; seed < study_count(); seed++) {
+        g_autoptr(Simulation) simulation = simulate(noisy(seed, NULL));
+        claims += simulation->winners.recommended != NULL;
+        assert_between(simulation->clock_s, 1, 123);
+    }
+    print_message("false claims: %d of %d\n", claims, study_count());
+    assert_between(claims, 0, 0.02 * study_count());
+}
+
+static void assert_found_and_covered(const Effect *effects, double least_share)
+{
+    int found = 0;
+    int covered = 0;
+    for (int seed = 0; seed < study_count(); seed++) {
+        g_autoptr(Simulation) simulation = simulate(noisy(seed, effects));
+        const OvContender *winner = simulation->winners.recommended;
+        double truth = winner ? true_speedup(simulation, winner) : 1;
+        if (winner && truth > 1) {
+            found++;
+            covered +=
+                winner->trial->speedup->low <= truth && truth <= winner->trial->speedup->high;
+        }
+    }
+    print_message("%s: found %d of %d, interval right in %d\n", effects->word, found, study_count(),
+                  covered);
+    assert_between(found, least_share * study_count(), study_count());
+    assert_between(covered, 0.92 * found, found);
+}
+
+static void a_gain_of_20_percent_is_found(void **state)
+{
+    assert_found_and_covered((Effect[]){{"-march=native", .speedup = 1.2}, {NULL}}, 0.95);
+}
+
+static void and_mostly_if_one_late_candidate_alone_has_it(void **state)
+{
+    assert_found_and_covered((Effect[]){{"-funroll-loops", .speedup = 1.2}, {NULL}}, 0.85);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(identical_builds_are_seldom_called_faster),
+        cmocka_unit_test(a_gain_of_20_percent_is_found),
+        cmocka_unit_test(and_mostly_if_one_late_candidate_alone_has_it),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,73 @@
+/* The profile-guided build that we time is the one that the offered command makes. */
+#include "binary/code_hash.h"
+#include "engine/pgo.h"
+#include "support/support.h"
+
+static void ignore_progress(void *context, const char *activity, double elapsed_s, double budget_s)
+{
+}
+
+static void fail_on_warning(void *context, const OvWarning *warning)
+{
+    fail_msg("%s", warning->message);
+}
+
+static void assert_pgo_works(Fixture *fixture, char *compiler)
+{
+    copy_program("trap_own_threads.c", "main.c");
+    g_autoptr(OvWorkload) workload = ov_workload_new();
+    workload->directory = g_strdup(fixture->directory);
+    ov_words_add(&workload->sources, "main.c");
+    ov_words_add(&workload->arguments, "{threads}");
+    workload->expect_exit = 1;
+    g_autoptr(GPtrArray) no_sets = g_ptr_array_new();
+    g_autoptr(GArray) no_threads = g_array_new(FALSE, FALSE, sizeof(long));
+    OvRequest request = {
+        "advise",
+        workload,
+        OV_WORDS(compiler),
+        NULL,
+        no_sets,
+        no_threads,
+        300,
+        .database = "../pgo.sqlite",
+        .listener = {.on_progress = ignore_progress, .on_warning = fail_on_warning}};
+    g_autoptr(OvSession) session = ov_session_new(fixture->host, &request, NULL);
+    assert_true(ov_session_begin(session, NULL));
+    g_clear_pointer(&session->cache, g_free);
+
+    OvChoice choice = {session->space.compilers->pdata[0], session->space.plain_flags, 0, 1};
+    OvContender *plain = ov_contest_enter(session->contest, choice);
+    choice.tweaks = ov_catalog_set(session->catalog, "pgo");
+    OvContender *guided = ov_contest_enter(session->contest, choice);
+    g_autoptr(GPtrArray) both = g_ptr_array_new();
+    g_ptr_array_add(both, plain);
+    g_ptr_array_add(both, guided);
+    assert_true(ov_contest_build(session->contest, both, 300, NULL));
+    assert_true(guided->pgo);
+    assert_string_equal(guided->trial->detail ? guided->trial->detail : "", "");
+    assert_string_not_equal(guided->code_hash, plain->code_hash);
+
+    g_autofree char *command = ov_pgo_command(session, guided);
+    g_autofree char *messages = run_tool(fixture, OV_WORDS("sh", "-c", command));
+    assert_string_equal(messages, "");
+    g_autofree char *pasted = ov_code_hash("main", NULL);
+    assert_string_equal(pasted, guided->code_hash);
+}
+
+static void under_gcc(void **state)
+{
+    assert_pgo_works(*state, "gcc");
+}
+
+static void under_clang(void **state)
+{
+    assert_pgo_works(*state, "clang");
+}
+
+int main(void)
+{
+    g_unsetenv("OMP_NUM_THREADS");
+    const struct CMUnitTest tests[] = {fixture_test(under_gcc), fixture_test(under_clang)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

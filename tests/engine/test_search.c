@@ -1,0 +1,168 @@
+/* What the search recommends, on a simulated machine where the truth is known. */
+#include "support/simulation.h"
+#include "support/support.h"
+
+#include <string.h>
+
+#define EFFECTS(...) ((const Effect[]){__VA_ARGS__, {NULL}})
+#define QUIET .seed = 1, .run_s = 0.3, .noise = 0.01
+
+static const char *label(const OvContender *contender)
+{
+    return contender ? contender->trial->label : "none";
+}
+
+static const OvTrial *first_trial_with(const Simulation *simulation, const char *word)
+{
+    for (guint i = 0; i < simulation->study->trials->len; i++) {
+        const OvTrial *trial = simulation->study->trials->pdata[i];
+        if (strstr(trial->label, word)) {
+            return trial;
+        }
+    }
+    return NULL;
+}
+
+static void keeps_each_tweak_that_helps_and_no_other(void **state)
+{
+    g_autoptr(Simulation) simulation = simulate(
+        (Scenario){QUIET, .effects = EFFECTS({"clang", .speedup = 1.3}, {"-flto", .speedup = 1.2},
+                                             {"-funroll-loops", .speedup = 1.15},
+                                             {"+bind-close", .speedup = 1.1})});
+    assert_string_equal(label(simulation->winners.recommended),
+                        "clang -O2 -funroll-loops -flto +bind-close");
+    assert_ptr_equal(simulation->winners.conservative, simulation->winners.recommended);
+}
+
+static void prefers_the_usual_compiler_and_the_mildest_maths(void **state)
+{
+    g_autoptr(Simulation) simulation = simulate((Scenario){
+        QUIET,
+        .effects = EFFECTS({"-ffast-math", .speedup = 3}, {"-fno-math-errno", .speedup = 3},
+                           {"-ffast-math", "-fno-math-errno", 1 / 3.0}, {"-O3", .speedup = 1.2})});
+    assert_string_equal(label(simulation->winners.recommended), "gcc -O3 -fno-math-errno");
+    assert_string_equal(label(simulation->winners.conservative), "gcc -O3");
+}
+
+static void a_wrong_result_loses_however_fast(void **state)
+{
+    g_autoptr(Simulation) simulation = simulate(
+        (Scenario){QUIET, .effects = EFFECTS({"-ffast-math", .speedup = 9, .wrong_results = true},
+                                             {"-fassociative-math", .speedup = 2})});
+    assert_string_equal(label(simulation->winners.recommended),
+                        "gcc -O2 -fno-trapping-math -fassociative-math -fno-signed-zeros");
+    assert_int_equal(first_trial_with(simulation, "-ffast-math")->runs, 1);
+    assert_null(simulation->winners.conservative);
+}
+
+static void unchecked_relaxed_maths_is_only_an_option(void **state)
+{
+    g_autoptr(Simulation) simulation = simulate((Scenario){
+        QUIET, .unchecked = true,
+        .effects = EFFECTS({"-ffast-math", .speedup = 4}, {"-march=native", .speedup = 1.5})});
+    assert_string_equal(label(simulation->winners.recommended), "gcc -O2 -march=native");
+    assert_string_equal(label(simulation->winners.unverified), "gcc -O2 -march=native -ffast-math");
+}
+
+static void failures_are_rows(void **state)
+{
+    g_autoptr(Simulation) simulation = simulate((Scenario){
+        QUIET, .effects = EFFECTS({"clang", .status = OV_STATUS_BUILD_FAILED},
+                                  {"-march=native", .speedup = 5, .status = OV_STATUS_CRASHED},
+                                  {"-flto", .speedup = 0.01})});
+    assert_null(simulation->winners.recommended);
+    assert_int_equal(first_trial_with(simulation, "clang")->status, OV_STATUS_BUILD_FAILED);
+    assert_int_equal(first_trial_with(simulation, "native")->status, OV_STATUS_CRASHED);
+    assert_int_equal(first_trial_with(simulation, "-flto")->status, OV_STATUS_TIMED_OUT);
+}
+
+static void the_same_code_is_measured_once(void **state)
+{
+    g_autoptr(Simulation) simulation =
+        simulate((Scenario){QUIET, .effects = EFFECTS({"-funroll-loops", .no_new_code = true})});
+    const OvTrial *duplicate = first_trial_with(simulation, "-funroll-loops");
+    assert_int_equal(duplicate->status, OV_STATUS_DUPLICATE);
+    assert_int_equal(duplicate->duplicate_of, 0);
+    assert_int_equal(duplicate->runs, 0);
+}
+
+static void allocator_settings_follow_page_faults(void **state)
+{
+    const Effect *effects = EFFECTS({"+keep-heap", .speedup = 2});
+    g_autoptr(Simulation) calm = simulate((Scenario){QUIET, .effects = effects});
+    g_autoptr(
+        Simulation) faulting = simulate((Scenario){QUIET, .page_faults = 145000, .effects = effects});
+    assert_null(first_trial_with(calm, "+keep-heap"));
+    assert_string_equal(label(faulting->winners.recommended), "gcc -O2 +keep-heap");
+}
+
+static void of_equally_fast_counts_the_smallest_wins(void **state)
+{
+    g_autoptr(Simulation) flat = simulate((Scenario){QUIET, .cores = 64, .useful_threads = 8});
+    assert_null(flat->winners.recommended);
+    assert_int_equal(flat->winners.unchanged->choice.threads, 8);
+    assert_null(first_trial_with(flat, "on 2 threads"));
+
+    g_autoptr(Simulation) faster = simulate((Scenario){QUIET, .cores = 64, .useful_threads = 8,
+                                            .effects = EFFECTS({"-O3", .speedup = 2})});
+    assert_string_equal(label(faster->winners.recommended), "gcc -O3 on 8 threads");
+}
+
+static void foreign_load_withholds_thread_advice(void **state)
+{
+    const Effect *effects = EFFECTS({"on 1 thread", .speedup = 5}, {"+sleep", .speedup = 2});
+    g_autoptr(
+        Simulation) simulation = simulate((Scenario){QUIET, .foreign_cpus = 1, .effects = effects});
+    assert_null(simulation->winners.recommended);
+    assert_true(ov_warned(simulation->study->warnings, "foreign_load"));
+}
+
+static void stops_when_nothing_is_left_to_learn(void **state)
+{
+    g_autoptr(Simulation) simulation = simulate((Scenario){QUIET});
+    assert_between(simulation->clock_s, 1, 45);
+    assert_int_equal(simulation->study->warnings->len, 0);
+}
+
+static void milliseconds_are_no_gain(void **state)
+{
+    g_autoptr(Simulation) simulation = simulate(
+        (Scenario){.run_s = 0.002, .noise = 0.01, .effects = EFFECTS({"clang", .speedup = 2})});
+    assert_null(simulation->winners.recommended);
+    assert_true(ov_warned(simulation->study->warnings, "too_short"));
+}
+
+static void any_budget_is_kept_or_its_lack_is_told(void **state)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(7);
+    for (guint32 seed = 0; seed < 150; seed++) {
+        Scenario scenario = {seed, exp(g_rand_double_range(random, -2, 2.2)), 0.03,
+                             .budget_s = g_rand_double_range(random, 10, 200),
+                             .effects = EFFECTS({"-march=native", .speedup = 1.5})};
+        g_autoptr(Simulation) simulation = simulate(scenario);
+        assert_between(simulation->clock_s, 0, scenario.budget_s + 2.2 * scenario.run_s);
+        if (!simulation->winners.recommended) {
+            assert_true(simulation->winners.out_of_time);
+            assert_true(ov_warned(simulation->study->warnings, "budget_too_small"));
+        }
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(keeps_each_tweak_that_helps_and_no_other),
+        cmocka_unit_test(prefers_the_usual_compiler_and_the_mildest_maths),
+        cmocka_unit_test(a_wrong_result_loses_however_fast),
+        cmocka_unit_test(unchecked_relaxed_maths_is_only_an_option),
+        cmocka_unit_test(failures_are_rows),
+        cmocka_unit_test(the_same_code_is_measured_once),
+        cmocka_unit_test(allocator_settings_follow_page_faults),
+        cmocka_unit_test(of_equally_fast_counts_the_smallest_wins),
+        cmocka_unit_test(foreign_load_withholds_thread_advice),
+        cmocka_unit_test(stops_when_nothing_is_left_to_learn),
+        cmocka_unit_test(milliseconds_are_no_gain),
+        cmocka_unit_test(any_budget_is_kept_or_its_lack_is_told),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

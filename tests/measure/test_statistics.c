@@ -1,0 +1,63 @@
+#include "measure/statistics.h"
+#include "support/simulation.h"
+#include "support/support.h"
+
+static void five_rounds_give_no_interval(void **state)
+{
+    const double gains[] = {1, 1, 1, 1, 1};
+    assert_null(ov_speedup_estimate(gains, 5));
+}
+
+/* With gains that double, every pair has its own mean, so an end of the interval tells its rank.
+ * The tables of Wilcoxon's test put it at the 1st of 6 values' means, and the 9th of 10. */
+static void the_interval_has_the_tabulated_ranks(void **state)
+{
+    double gains[10];
+    for (int i = 0; i < 10; i++) {
+        gains[i] = (1 << i) / 1000.0;
+    }
+    g_autoptr(OvSpeedup) six = ov_speedup_estimate(gains, 6);
+    assert_between(log(six->low), 0.00099, 0.00101);
+    assert_between(log(six->high), 0.0319, 0.0321);
+    g_autoptr(OvSpeedup) ten = ov_speedup_estimate(gains, 10);
+    assert_between(log(ten->low), 0.00599, 0.00601); /* 1 1.5 2 2.5 3 4 4.5 5 6 */
+}
+
+static void the_interval_covers_the_truth(void **state)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(3);
+    int covered = 0;
+    for (int trial = 0; trial < 3000; trial++) {
+        double gains[40];
+        size_t count = g_rand_int_range(random, OV_MIN_ROUNDS, 41);
+        for (size_t i = 0; i < count; i++) {
+            double heavy_tail = normal_deviate(random) / fmax(0.05, g_rand_double(random));
+            gains[i] = log(1.5) + 0.05 * heavy_tail;
+        }
+        g_autoptr(OvSpeedup) speedup = ov_speedup_estimate(gains, count);
+        assert_between(speedup->median, speedup->low, speedup->high);
+        covered += speedup->low <= 1.5 && 1.5 <= speedup->high;
+    }
+    assert_between(covered / 3000.0, 0.945, 0.975);
+}
+
+static void noise_is_estimated_past_outliers(void **state)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(4);
+    double steps[2000];
+    for (size_t i = 0; i < G_N_ELEMENTS(steps); i++) {
+        steps[i] = 0.08 * (normal_deviate(random) - normal_deviate(random)) + (i % 50 ? 0 : 2);
+    }
+    assert_between(ov_noise_estimate(steps, G_N_ELEMENTS(steps)), 0.074, 0.088);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(five_rounds_give_no_interval),
+        cmocka_unit_test(the_interval_has_the_tabulated_ranks),
+        cmocka_unit_test(the_interval_covers_the_truth),
+        cmocka_unit_test(noise_is_estimated_past_outliers),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
