@@ -1,0 +1,83 @@
+/* Where the time of one run went. docs/profiling.md defines each figure. */
+#pragma once
+
+#include "model/record.h"
+#include "model/topology_view.h"
+
+typedef enum {
+    OV_CATEGORY_OTHERS,
+    OV_CATEGORY_EXE,
+    OV_CATEGORY_MPI,
+    OV_CATEGORY_OMP,
+    OV_CATEGORY_MATH,
+    OV_CATEGORY_SYSTEM,
+    OV_CATEGORY_PTHREAD,
+    OV_CATEGORY_IO,
+    OV_CATEGORY_STRING,
+    OV_CATEGORY_MEMORY,
+} OvCategory;
+extern const char *const ov_category_names[];
+
+/* Percent of all threads' time. */
+typedef struct {
+    double exe, mpi, omp, math, system, pthread, io, string, memory, others;
+} OvCategories;
+OV_DECLARE_RECORD(OvCategories, ov_categories)
+
+double *ov_categories_member(OvCategories *categories, OvCategory category);
+
+/* A function or a loop. A name in brackets, such as "[kernel]" or "[libgomp.so.1]", stands for time
+ * that belongs to no known function. A loop's figures leave out the loops inside it. */
+typedef struct {
+    char *name;
+    char *module; /* the file's base name */
+    char *file;
+    long line;
+    OvCategory category;
+    double coverage;    /* percent of all threads' time */
+    double seconds;     /* coverage x wall time */
+    double cpu_seconds; /* summed over threads */
+    double max_thread_seconds;
+    long threads;              /* those with a sample here */
+    double coverage_deviation; /* standard deviations over those threads */
+    double seconds_deviation;
+    double flops;
+    double gflops; /* flops / seconds */
+    double ipc;
+    double cache_misses;
+    char *compile_options; /* functions only */
+    long id;               /* unique among the functions, or among the loops */
+
+    /* Loops only. */
+    long parent;      /* the enclosing loop's id; unknown for an outermost loop */
+    char *function;   /* the name of the function's row */
+    long function_id; /* and its id */
+    long end_line;
+    double inclusive_coverage; /* with the loops inside it */
+    double vector_ratio;       /* 0 to 1 */
+    double vector_use;         /* 0 to 1 */
+} OvRow;
+OV_DECLARE_RECORD(OvRow, ov_row)
+
+/* Sets `flops` and the `gflops` that follows from it. */
+void ov_row_set_flops(OvRow *row, double flops);
+
+typedef struct {
+    double seconds; /* wall time */
+    char *method;   /* "perf_event" or "timer" */
+    double rate_hz; /* samples per second of a thread's CPU time */
+    long samples;
+    double cpu_seconds;         /* all threads' time: what coverage is a share of */
+    double kernel_seconds;      /* part of cpu_seconds */
+    double lost_seconds;        /* part of cpu_seconds that no sample stands for */
+    double blocked_seconds;     /* working threads asleep, summed; not part of cpu_seconds */
+    double preempted_seconds;   /* working threads waiting for a CPU, likewise */
+    char *flops_source;         /* "counters" or "instrumented"; NULL if there are no flops */
+    char *flops_unavailable;    /* then the cause and the remedy */
+    char *counters_unavailable; /* why ipc and cache_misses are unknown; else NULL */
+    OvCategories *categories;
+    GPtrArray *functions; /* OvRow, hottest first; coverage adds up to 100 */
+    GPtrArray *loops;     /* OvRow, by function, each before the loops inside it */
+    OvTopologyView *topology;
+} OvProfile;
+OV_DECLARE_RECORD(OvProfile, ov_profile)
