@@ -1,1 +1,1 @@
-ov_add_folder(binary ov_model ov_base PkgConfig::elfutils)
+ov_add_folder(binary ov_model ov_base PkgConfig::elfutils llvm stdc++) # stdc++ demangles

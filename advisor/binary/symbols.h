@@ -1,0 +1,23 @@
+/* The function symbols of an ELF file, and made-up ones for its PLT stubs. */
+#pragma once
+
+#include <gelf.h>
+#include <glib.h>
+#include <stdbool.h>
+
+typedef struct {
+    const char *name;
+    uint64_t start, end;
+    int binding;
+    bool is_stub;
+} OvSymbol;
+
+/* The first section of a type, or NULL. */
+Elf_Scn *ov_elf_section(Elf *elf, GElf_Word type);
+
+/* OvSymbol by address, one for each. `debug_elf` may be NULL. Names point into the files or into
+ * `strings`. */
+GArray *ov_symbols_read(Elf *elf, Elf *debug_elf, GStringChunk *strings);
+
+/* The symbol whose size covers the address, or NULL. */
+const OvSymbol *ov_symbols_find(const GArray *symbols, uint64_t address);
