@@ -177,6 +177,12 @@ static OvSourceLine entry_line(OvDebugInfo *info, Dwarf_Die *unit, uint64_t star
             high = middle;
         }
     }
+    /* The function before may have left a row here, after a call that never returns. */
+    bool is_statement = false;
+    while (dwarf_linebeginstatement(dwarf_onesrcline(rows, low), &is_statement) == 0 &&
+           !is_statement) {
+        low++;
+    }
     return row_line(info, unit, dwarf_onesrcline(rows, low));
 }
 

@@ -244,6 +244,33 @@ const OvFunction *ov_module_function(OvModule *module, uint64_t address)
     return function;
 }
 
+bool ov_module_symbol(OvModule *module, uint64_t address, OvFunction *function)
+{
+    const OvSymbol *symbol = ov_symbols_find(symbols(module), address);
+    if (symbol) {
+        *function = (OvFunction){.symbol = symbol->name,
+                                 .is_stub = symbol->is_stub,
+                                 .start = symbol->start,
+                                 .end = symbol->end};
+    }
+    return symbol != NULL;
+}
+
+GPtrArray *ov_module_functions_named(OvModule *module, const char *symbol)
+{
+    GPtrArray *functions = g_ptr_array_new();
+    const GArray *all = symbols(module);
+    for (guint i = 0; i < all->len; i++) {
+        const OvSymbol *entry = &g_array_index(all, OvSymbol, i);
+        const OvFunction *function =
+            g_str_equal(entry->name, symbol) ? ov_module_function(module, entry->start) : NULL;
+        if (function && !g_ptr_array_find(functions, function, NULL)) {
+            g_ptr_array_add(functions, (OvFunction *)function);
+        }
+    }
+    return functions;
+}
+
 GArray *ov_module_inline_chain(OvModule *module, uint64_t address)
 {
     GArray *chain = g_array_new(false, false, sizeof(OvSourceLine));

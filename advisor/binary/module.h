@@ -53,6 +53,13 @@ bool ov_module_address(const OvModule *module, uint64_t file_offset, uint64_t *a
 /* NULL outside every symbol. The same function is always the same pointer. */
 const OvFunction *ov_module_function(OvModule *module, uint64_t address);
 
+/* Only `symbol`, `is_stub` and the range, which need no debug information. */
+bool ov_module_symbol(OvModule *module, uint64_t address, OvFunction *function);
+
+/* The OvFunction with this symbol or alias, by address: static functions may share a name. The
+ * caller frees the array. */
+GPtrArray *ov_module_functions_named(OvModule *module, const char *symbol);
+
 /* For a return address, ask for the byte before it. */
 OvPlace ov_module_place(OvModule *module, uint64_t address);
 

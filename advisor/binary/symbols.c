@@ -134,15 +134,7 @@ GArray *ov_symbols_read(Elf *elf, Elf *debug_elf, GStringChunk *strings)
     add_functions(symbols, elf, SHT_DYNSYM);
     add_stubs(symbols, elf, strings);
     g_array_sort(symbols, compare_symbols);
-
-    OvSymbol *all = (OvSymbol *)symbols->data;
-    guint kept = 0;
-    for (guint i = 0; i < symbols->len; i++) {
-        if (kept == 0 || all[i].start != all[kept - 1].start) {
-            all[kept++] = all[i];
-        }
-    }
-    return g_array_set_size(symbols, kept);
+    return symbols;
 }
 
 const OvSymbol *ov_symbols_find(const GArray *symbols, uint64_t address)
@@ -156,6 +148,9 @@ const OvSymbol *ov_symbols_find(const GArray *symbols, uint64_t address)
         } else {
             high = middle;
         }
+    }
+    while (low > 1 && all[low - 2].start == all[low - 1].start) {
+        low--;
     }
     return low > 0 && address < all[low - 1].end ? &all[low - 1] : NULL;
 }

@@ -15,7 +15,7 @@ typedef struct {
 /* The first section of a type, or NULL. */
 Elf_Scn *ov_elf_section(Elf *elf, GElf_Word type);
 
-/* OvSymbol by address, one for each. `debug_elf` may be NULL. Names point into the files or into
+/* OvSymbol by address, with aliases. `debug_elf` may be NULL. Names point into the files or into
  * `strings`. */
 GArray *ov_symbols_read(Elf *elf, Elf *debug_elf, GStringChunk *strings);
 

@@ -1,0 +1,159 @@
+#include "binary/loops.h"
+
+#include "binary/control_flow.h"
+#include "binary/loop_lines.h"
+
+#include <math.h>
+
+struct OvLoopFinder {
+    OvModule *module;
+    OvDecoder *decoder;
+    int widest_vector_bits;
+    GHashTable *analysed;   /* from OvFunction to OvFunctionLoops */
+    GHashTable *statements; /* from a source file's path to its OvLoopStatement */
+};
+
+static void free_function_loops(void *data)
+{
+    OvFunctionLoops *loops = data;
+    g_array_unref(loops->loops);
+    g_array_unref(loops->instructions);
+    g_free(loops->innermost);
+    g_free(loops);
+}
+
+OvLoopFinder *ov_loop_finder_new(OvModule *module, int widest_vector_bits, GError **error)
+{
+    OvDecoder *decoder = ov_decoder_new(module, error);
+    if (!decoder) {
+        return NULL;
+    }
+    OvLoopFinder *finder = g_new(OvLoopFinder, 1);
+    *finder = (OvLoopFinder){
+        .module = module,
+        .decoder = decoder,
+        .widest_vector_bits = widest_vector_bits,
+        .analysed = g_hash_table_new_full(NULL, NULL, NULL, free_function_loops),
+        .statements =
+            g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref),
+    };
+    return finder;
+}
+
+void ov_loop_finder_free(OvLoopFinder *finder)
+{
+    if (finder) {
+        g_hash_table_unref(finder->analysed);
+        g_hash_table_unref(finder->statements);
+        ov_decoder_free(finder->decoder);
+        g_free(finder);
+    }
+}
+
+typedef struct {
+    int vectorizable, vector;
+    double use;
+} VectorTally;
+
+static void add_to_mix(OvInstructionMix *mix, const OvOperation *operation)
+{
+    mix->instructions += !operation->is_padding;
+    mix->loads += operation->loads;
+    mix->stores += operation->stores;
+    mix->scalar_arithmetic += operation->flops && !operation->is_vector;
+    mix->vector_arithmetic += operation->flops && operation->is_vector;
+    mix->divisions += operation->divides;
+    mix->gathers += operation->gathers;
+    mix->calls += operation->flow == OV_FLOW_CALL;
+    mix->branches += operation->flow == OV_FLOW_BRANCH || operation->flow == OV_FLOW_JUMP;
+}
+
+static void measure_loops(const OvFunctionLoops *result, int widest_bits)
+{
+    OvLoop *loops = (OvLoop *)result->loops->data;
+    g_autofree VectorTally *tallies = g_new0(VectorTally, result->loops->len);
+    for (guint i = 0; i < result->instructions->len; i++) {
+        int loop = result->innermost[i];
+        const OvOperation *operation =
+            &g_array_index(result->instructions, OvInstruction, i).operation;
+        if (loop < 0) {
+            continue;
+        }
+        add_to_mix(&loops[loop].mix, operation);
+        if (operation->bits > 0) {
+            bool is_full = operation->is_scalable || operation->bits >= widest_bits;
+            tallies[loop].vectorizable++;
+            tallies[loop].vector += operation->is_vector;
+            tallies[loop].use += is_full ? 1 : (double)operation->bits / widest_bits;
+        }
+    }
+    for (guint i = 0; i < result->loops->len; i++) {
+        int count = tallies[i].vectorizable;
+        bool moves_integers = loops[i].mix.loads + loops[i].mix.stores > 0;
+        loops[i].vector_ratio = count            ? (double)tallies[i].vector / count
+                                : moves_integers ? 0
+                                                 : NAN;
+        loops[i].vector_use = count && widest_bits > 0 ? tallies[i].use / count : NAN;
+    }
+}
+
+/* Appends the loops inside `parent` in order of address, each followed by its own. */
+static void append_subtree(const OvLoopForest *forest, const GArray *by_address, int parent,
+                           int *new_index, OvFunctionLoops *result)
+{
+    for (guint i = 0; i < by_address->len; i++) {
+        int loop = g_array_index(by_address, int, i);
+        if (forest->parent[loop] == parent) {
+            OvLoop entry = {
+                .parent = parent < 0 ? -1 : new_index[parent],
+                .start = g_array_index(result->instructions, OvInstruction, forest->header[loop])
+                             .address,
+            };
+            new_index[loop] = (int)result->loops->len;
+            g_array_append_val(result->loops, entry);
+            append_subtree(forest, by_address, loop, new_index, result);
+        }
+    }
+}
+
+static void build_tree(const GArray *edges, OvFunctionLoops *result)
+{
+    int count = (int)result->instructions->len;
+    g_autoptr(OvLoopForest) forest = ov_loop_forest_new(count, edges);
+    g_autoptr(GArray) by_address = g_array_new(false, false, sizeof(int));
+    for (int i = 0; i < count; i++) {
+        if (forest->innermost[i] >= 0 && forest->header[forest->innermost[i]] == i) {
+            g_array_append_val(by_address, forest->innermost[i]);
+        }
+    }
+    g_autofree int *new_index = g_new0(int, forest->count);
+    append_subtree(forest, by_address, -1, new_index, result);
+    for (int i = 0; i < count; i++) {
+        result->innermost[i] = forest->innermost[i] < 0 ? -1 : new_index[forest->innermost[i]];
+    }
+}
+
+const OvFunctionLoops *ov_loop_finder_analyse(OvLoopFinder *finder, const OvFunction *function)
+{
+    OvFunctionLoops *result = g_hash_table_lookup(finder->analysed, function);
+    if (result) {
+        return result;
+    }
+    result = g_new(OvFunctionLoops, 1);
+    result->loops = g_array_new(false, false, sizeof(OvLoop));
+    result->instructions = ov_decoder_function(finder->decoder, function);
+    result->innermost = g_new(int, result->instructions->len);
+    g_autoptr(
+        GArray) edges = ov_control_flow_edges(finder->module, finder->decoder, result->instructions);
+    build_tree(edges, result);
+    measure_loops(result, finder->widest_vector_bits);
+    ov_loop_lines_assign(finder->module, function, edges, finder->statements, result);
+    g_hash_table_insert(finder->analysed, (OvFunction *)function, result);
+    return result;
+}
+
+int ov_function_loops_at(const OvFunctionLoops *loops, uint64_t address)
+{
+    int index = ov_instructions_find(loops->instructions, address);
+    return index < 0 ? -1 : loops->innermost[index];
+}
