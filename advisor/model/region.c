@@ -7,8 +7,8 @@ static const OvField THREAD_TIME_FIELDS[] = {
 };
 OV_DEFINE_RECORD(OvThreadTime, ov_thread_time, THREAD_TIME_FIELDS)
 
-static const char *const BARRIER_KINDS[] = {"closing", "explicit", "workshare", "unspecified",
-                                            NULL};
+static const char *const BARRIER_KINDS[] = {"closing", "explicit",    "workshare",
+                                            "runtime", "unspecified", NULL};
 
 static const OvField BARRIER_FIELDS[] = {
     OV_FIELD(OvBarrier, file, TEXT),
@@ -57,5 +57,6 @@ static const OvField SUMMARY_FIELDS[] = {
     OV_FIELD(OvOpenmpSummary, barrier_share, REAL),
     OV_FIELD(OvOpenmpSummary, speedup_perfect_openmp, REAL),
     OV_FIELD(OvOpenmpSummary, speedup_perfect_balance, REAL),
+    OV_FIELD(OvOpenmpSummary, speedup_perfect_distribution, REAL),
 };
 OV_DEFINE_RECORD(OvOpenmpSummary, ov_openmp_summary, SUMMARY_FIELDS)

@@ -16,7 +16,8 @@ typedef enum {
     OV_BARRIER_CLOSING,     /* the end of the region */
     OV_BARRIER_EXPLICIT,    /* "omp barrier" */
     OV_BARRIER_WORKSHARE,   /* the end of a "for", "sections" or "single" */
-    OV_BARRIER_UNSPECIFIED, /* either of the last two: gcc emits the same call for both */
+    OV_BARRIER_RUNTIME,     /* inside the runtime, for a reduction or copyprivate */
+    OV_BARRIER_UNSPECIFIED, /* explicit or workshare: under gcc only the source tells which */
 } OvBarrierKind;
 
 /* A barrier, with the phases that end at it. */
@@ -50,7 +51,7 @@ typedef struct {
     double
         overhead_seconds; /* of `seconds`, what fork, join and barriers add to the longest work */
     double overhead_seconds_per_call;
-    bool has_tasks;        /* tasks were created in it */
+    bool has_tasks;        /* a task run at a barrier counts as work */
     bool has_nested;       /* it opened further regions, whose time counts as its work */
     bool is_nested;        /* it ran inside another, so its time is part of that one's too */
     GPtrArray *per_thread; /* OvThreadTime */
@@ -66,8 +67,9 @@ typedef struct {
     double seconds;        /* from the start of the process to its end */
     double serial_seconds; /* outside every region */
     double serial_share;
-    double barrier_share;           /* waits over the time of all threads */
-    double speedup_perfect_openmp;  /* if fork, join and barriers took no time */
-    double speedup_perfect_balance; /* the same, with each phase's work spread evenly */
+    double barrier_share;                /* waits over the time of all threads */
+    double speedup_perfect_openmp;       /* if all time in the runtime vanished */
+    double speedup_perfect_balance;      /* the same, with the regions' work spread evenly */
+    double speedup_perfect_distribution; /* the same, with the serial time spread too */
 } OvOpenmpSummary;
 OV_DECLARE_RECORD(OvOpenmpSummary, ov_openmp_summary)

@@ -1,0 +1,120 @@
+#include "profile/regions/directives.h"
+
+#include <string.h>
+
+/* A directive with its continuation lines: in C, in free-form and in fixed-form Fortran. */
+static const char DIRECTIVE[] =
+    "^(?:\xef\xbb\xbf)?(?|"
+    "[ \\t]*#[ \\t]*pragma[ \\t]+omp\\b((?:[^\\n]*\\\\\\r?\\n)*[^\\n]*)|"
+    "(?:[ \\t]*!|[c*])\\$omp[ \\t]"
+    "((?:[^\\n!&]*&[^\\n]*\\n)*[^\\n]*(?:\\n[!c*]\\$omp[^\\s][^\\n]*)*))";
+static const char COMMENT[] = "//[^\\n]*|/\\*.*?\\*/|!(?!\\$omp)[^\\n]*";
+
+static const struct {
+    const char *pattern;
+    OvDirectiveKind kind;
+} KINDS[] = {
+    {"^[a-z\\s\\\\]*\\bparallel", OV_DIRECTIVE_PARALLEL},
+    {"^[\\s\\\\]*barrier\\b", OV_DIRECTIVE_BARRIER},
+    {"^[\\s\\\\]*(end\\s*)?(for|do|loop|scope|workshare)\\b", OV_DIRECTIVE_LOOP},
+    {"^[\\s\\\\]*(end\\s*)?single\\b", OV_DIRECTIVE_SINGLE},
+    {"^[\\s\\\\]*(end\\s*)?sections\\b", OV_DIRECTIVE_SECTIONS},
+};
+
+static bool matches(const char *pattern, const char *words)
+{
+    return g_regex_match_simple(pattern, words, G_REGEX_RAW | G_REGEX_CASELESS, 0);
+}
+
+static void add_directive(GArray *directives, const char *words, int line, int last_line)
+{
+    OvDirective directive = {0, line, last_line, matches("\\bnowait\\b", words)};
+    for (size_t i = 0; !directive.kind && i < G_N_ELEMENTS(KINDS); i++) {
+        directive.kind = matches(KINDS[i].pattern, words) ? KINDS[i].kind : 0;
+    }
+    if (!directive.kind) {
+        return;
+    }
+    if (!matches("^\\s*end", words)) {
+        g_array_append_val(directives, directive);
+        return;
+    }
+    /* Fortran has nowait on the closing directive. */
+    for (guint i = directives->len; directive.nowait && i-- > 0;) {
+        OvDirective *opening = &g_array_index(directives, OvDirective, i);
+        if (opening->kind == directive.kind) {
+            opening->nowait = true;
+            break;
+        }
+    }
+}
+
+static int count_lines(const char *from, const char *to)
+{
+    int count = 0;
+    for (; from < to; from++) {
+        count += *from == '\n';
+    }
+    return count;
+}
+
+GArray *ov_directives_parse(const char *text)
+{
+    GArray *directives = g_array_new(false, false, sizeof(OvDirective));
+    GRegexCompileFlags flags = G_REGEX_RAW | G_REGEX_CASELESS | G_REGEX_NEWLINE_LF;
+    g_autoptr(GRegex) directive = g_regex_new(DIRECTIVE, flags | G_REGEX_MULTILINE, 0, NULL);
+    g_autoptr(GRegex) comment = g_regex_new(COMMENT, flags, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    int line = 1;
+    int counted = 0;
+    for (g_regex_match(directive, text, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        int start = 0;
+        int end = 0;
+        g_match_info_fetch_pos(match, 1, &start, &end);
+        line += count_lines(text + counted, text + start);
+        counted = start;
+        g_autofree char *words =
+            g_regex_replace_literal(comment, text + start, end - start, 0, " ", 0, NULL);
+        add_directive(directives, words, line, line + count_lines(text + start, text + end));
+    }
+    return directives;
+}
+
+const OvDirective *ov_directive_at(const GArray *directives, int line)
+{
+    for (guint i = 0; i < directives->len; i++) {
+        const OvDirective *directive = &g_array_index(directives, OvDirective, i);
+        if (directive->line <= line && line <= directive->last_line) {
+            return directive;
+        }
+    }
+    return NULL;
+}
+
+const OvDirective *ov_directive_before(const GArray *directives, int line, int first_line)
+{
+    for (guint i = directives->len; i-- > 0;) {
+        const OvDirective *directive = &g_array_index(directives, OvDirective, i);
+        if (directive->line > line || directive->nowait) {
+            continue;
+        }
+        bool is_ours = directive->kind != OV_DIRECTIVE_PARALLEL && directive->line >= first_line;
+        return is_ours ? directive : NULL;
+    }
+    return NULL;
+}
+
+const OvDirective *ov_directive_after(const GArray *directives, int line, unsigned kinds)
+{
+    for (guint i = 0; i < directives->len; i++) {
+        const OvDirective *directive = &g_array_index(directives, OvDirective, i);
+        if (directive->line > line && directive->kind == OV_DIRECTIVE_PARALLEL) {
+            break;
+        }
+        if (directive->line > line && !directive->nowait && (directive->kind & kinds)) {
+            return directive;
+        }
+    }
+    return NULL;
+}

@@ -1,0 +1,30 @@
+/* The OpenMP directives of a C, C++ or Fortran file that open a region or may end in a barrier. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef enum {
+    OV_DIRECTIVE_PARALLEL = 1 << 0,
+    OV_DIRECTIVE_BARRIER = 1 << 1,
+    OV_DIRECTIVE_LOOP = 1 << 2, /* and Fortran's "workshare" */
+    OV_DIRECTIVE_SINGLE = 1 << 3,
+    OV_DIRECTIVE_SECTIONS = 1 << 4,
+} OvDirectiveKind;
+
+typedef struct {
+    OvDirectiveKind kind;
+    int line, last_line;
+    bool nowait;
+} OvDirective;
+
+/* OvDirective in source order. The text may be in any encoding that extends ASCII. */
+GArray *ov_directives_parse(const char *text);
+
+/* The one written on `line`, or NULL. */
+const OvDirective *ov_directive_at(const GArray *directives, int line);
+
+/* The nearest that ends in a barrier, or NULL. Neither looks past a "parallel". The first looks
+ * from `line` back to `first_line`, the second below `line` for one of `kinds`. */
+const OvDirective *ov_directive_before(const GArray *directives, int line, int first_line);
+const OvDirective *ov_directive_after(const GArray *directives, int line, unsigned kinds);

@@ -1,0 +1,213 @@
+#include "profile/regions/locator.h"
+
+#include "binary/module.h"
+#include "profile/regions/directives.h"
+
+#include <elf.h>
+#include <inttypes.h>
+#include <string.h>
+
+struct OvLocator {
+    GHashTable *modules;    /* path to OvModule, or to NULL if unreadable */
+    GHashTable *directives; /* source path to GArray */
+};
+
+/* Where the debug information puts a barrier's call. */
+typedef struct {
+    OvSourceLine source;
+    int function_line; /* no directive above this can be meant */
+    bool is_inherited; /* the line is that of some code near the call */
+} Hint;
+
+OvLocator *ov_locator_new(void)
+{
+    OvLocator *locator = g_new(OvLocator, 1);
+    locator->modules =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)ov_module_free);
+    locator->directives =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
+    return locator;
+}
+
+void ov_locator_free(OvLocator *locator)
+{
+    g_hash_table_unref(locator->modules);
+    g_hash_table_unref(locator->directives);
+    g_free(locator);
+}
+
+static OvModule *module_at(OvLocator *locator, const char *path)
+{
+    if (path && !g_hash_table_contains(locator->modules, path)) {
+        bool is_file = g_file_test(path, G_FILE_TEST_IS_REGULAR);
+        g_hash_table_insert(locator->modules, g_strdup(path),
+                            is_file ? ov_module_open(path, NULL) : NULL);
+    }
+    return path ? g_hash_table_lookup(locator->modules, path) : NULL;
+}
+
+static const GArray *directives_in(OvLocator *locator, const char *path)
+{
+    if (!g_hash_table_contains(locator->directives, path)) {
+        g_autofree char *text = NULL;
+        if (g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
+            g_file_get_contents(path, &text, NULL, NULL);
+        }
+        g_hash_table_insert(locator->directives, g_strdup(path),
+                            ov_directives_parse(text ? text : ""));
+    }
+    return g_hash_table_lookup(locator->directives, path);
+}
+
+OvRegion *ov_locate_region(OvLocator *locator, const OvSite *site)
+{
+    OvRegion *region = ov_region_new();
+    uint64_t address = site->sums->region.address;
+    OvModule *module = module_at(locator, site->region_module);
+    const OvFunction *function = module ? ov_module_function(module, address) : NULL;
+    region->module = site->region_module ? g_filename_display_basename(site->region_module) : NULL;
+    if (!function) {
+        region->function = g_strdup_printf("0x%" PRIx64, address);
+        return region;
+    }
+    region->function = g_strdup(function->parent ? function->parent : function->name);
+    OvSourceLine source =
+        function->start == address ? function->source : ov_module_place(module, address).user;
+    if (source.file && source.line > 0) {
+        const OvDirective *pragma =
+            ov_directive_at(directives_in(locator, source.file), source.line);
+        region->file = g_strdup(source.file);
+        region->line = pragma ? pragma->line : source.line;
+    }
+    return region;
+}
+
+/* The function that the direct call before `return_address` goes to, or NULL. */
+static const OvFunction *callee_before(OvModule *module, uint64_t return_address)
+{
+    bool is_x86 = ov_module_machine(module) == EM_X86_64;
+    unsigned length = is_x86 ? 5 : 4;
+    const uint8_t *call = ov_module_bytes(module, return_address - length, length);
+    if (!call) {
+        return NULL;
+    }
+    int32_t word;
+    memcpy(&word, call + length - sizeof word, sizeof word);
+    uint64_t target = 0;
+    if (is_x86 && call[0] == 0xe8) {
+        target = return_address + word;
+    } else if (ov_module_machine(module) == EM_AARCH64 && (uint32_t)word >> 26 == 0x25) { /* bl */
+        target = return_address - length + (int32_t)((uint32_t)word << 6) / 16;
+    }
+    const OvFunction *callee = target ? ov_module_function(module, target) : NULL;
+    return callee && callee->start == target ? callee : NULL;
+}
+
+/* The function jumped to the barrier as its last act, leaving no return address of its own. */
+static Hint hint_at_end(OvModule *module, const OvFunction *function)
+{
+    Hint hint = {function->source, function->source.line, true};
+    for (uint64_t address = function->start; address < function->end; address += 4) {
+        OvSourceLine source = ov_module_place(module, address).outermost;
+        if (g_strcmp0(source.file, hint.source.file) == 0) {
+            hint.source.line = MAX(hint.source.line, source.line);
+        }
+    }
+    return hint;
+}
+
+static Hint find_hint(OvLocator *locator, const OvSite *site)
+{
+    uint64_t address = site->sums->barrier.address;
+    OvModule *module = module_at(locator, address ? site->barrier_module : site->region_module);
+    if (!module) {
+        return (Hint){0};
+    }
+    const OvFunction *callee = address ? callee_before(module, address)
+                                       : ov_module_function(module, site->sums->region.address);
+    if (callee && !strstr(callee->name, "GOMP_") && !strstr(callee->name, "__kmpc_")) {
+        return hint_at_end(module, callee);
+    }
+    const OvFunction *function = ov_module_function(module, address - 1);
+    OvPlace place = ov_module_place(module, address - 1);
+    bool is_inlined = place.user.line != place.outermost.line;
+    return (Hint){place.user, function && !is_inlined ? function->source.line : 0,
+                  site->sums->kind >= OV_SITE_RUNTIME};
+}
+
+static bool is_taken(const OvRegion *region, const char *file, const OvDirective *directive)
+{
+    for (guint i = 0; i < region->barriers->len; i++) {
+        const OvBarrier *barrier = region->barriers->pdata[i];
+        if (barrier->line == directive->line && barrier->kind != OV_BARRIER_RUNTIME &&
+            g_strcmp0(barrier->file, file) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* gcc gives a closing call the line of whatever precedes it in the binary. For a loop that is the
+ * loop's body. The bodies of "single" and "sections" are laid out elsewhere, which leaves a line
+ * from before the construct: its directive then belongs to a barrier that we have met already. */
+static const OvDirective *infer_directive(const GArray *directives, const Hint *hint,
+                                          OvSiteKind kind, const OvRegion *region)
+{
+    int line = hint->source.line;
+    const OvDirective *before = ov_directive_before(directives, line, hint->function_line);
+    bool is_free = before && !is_taken(region, hint->source.file, before);
+    unsigned wanted = ~0U;
+    bool fits = before;
+    if (kind == OV_SITE_GOMP_LOOP) {
+        wanted = OV_DIRECTIVE_LOOP;
+        fits = before && before->kind == wanted;
+    } else if (kind == OV_SITE_GOMP_SECTIONS) {
+        wanted = OV_DIRECTIVE_SECTIONS;
+        fits = is_free && before->kind == wanted;
+    } else if (kind == OV_SITE_GOMP_AFTER_SINGLE) {
+        wanted = OV_DIRECTIVE_SINGLE;
+        fits = is_free;
+    }
+    const OvDirective *after = fits ? NULL : ov_directive_after(directives, line, wanted);
+    while (after && is_taken(region, hint->source.file, after)) {
+        after = ov_directive_after(directives, after->last_line, wanted);
+    }
+    return after ? after : before;
+}
+
+OvBarrier *ov_locate_barrier(OvLocator *locator, const OvSite *site, const OvRegion *region)
+{
+    static const OvBarrierKind KINDS[OV_SITE_KINDS] = {
+        [OV_SITE_CLOSING] = OV_BARRIER_CLOSING,
+        [OV_SITE_EXPLICIT] = OV_BARRIER_EXPLICIT,
+        [OV_SITE_WORKSHARE] = OV_BARRIER_WORKSHARE,
+        [OV_SITE_RUNTIME] = OV_BARRIER_RUNTIME,
+        [OV_SITE_GOMP_ANY] = OV_BARRIER_UNSPECIFIED,
+        [OV_SITE_GOMP_LOOP] = OV_BARRIER_WORKSHARE,
+        [OV_SITE_GOMP_SECTIONS] = OV_BARRIER_WORKSHARE,
+        [OV_SITE_GOMP_AFTER_SINGLE] = OV_BARRIER_UNSPECIFIED,
+    };
+    OvBarrier *barrier = ov_barrier_new();
+    barrier->kind = KINDS[site->sums->kind];
+    if (barrier->kind == OV_BARRIER_CLOSING) {
+        barrier->file = g_strdup(region->file);
+        barrier->line = region->line;
+        return barrier;
+    }
+    Hint hint = find_hint(locator, site);
+    if (!hint.source.file || hint.source.line <= 0) {
+        return barrier;
+    }
+    const GArray *directives = directives_in(locator, hint.source.file);
+    const OvDirective *directive = ov_directive_at(directives, hint.source.line);
+    if (hint.is_inherited && !(directive && barrier->kind == OV_BARRIER_RUNTIME)) {
+        directive = infer_directive(directives, &hint, site->sums->kind, region);
+    }
+    barrier->file = g_strdup(hint.source.file);
+    barrier->line = directive ? directive->line : hint.source.line;
+    if (directive && barrier->kind == OV_BARRIER_UNSPECIFIED) {
+        bool is_explicit = directive->kind == OV_DIRECTIVE_BARRIER;
+        barrier->kind = is_explicit ? OV_BARRIER_EXPLICIT : OV_BARRIER_WORKSHARE;
+    }
+    return barrier;
+}
