@@ -5,6 +5,17 @@ pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3>=3.35)
 pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc>=2.4)
 pkg_check_modules(elfutils REQUIRED IMPORTED_TARGET libelf libdw)
 
+# Optional: without it, floating-point operations are not read from hardware counters.
+find_library(OV_PFM_LIBRARY pfm)
+find_path(OV_PFM_INCLUDE_DIR perfmon/pfmlib_perf_event.h)
+add_library(libpfm INTERFACE)
+if(OV_PFM_LIBRARY AND OV_PFM_INCLUDE_DIR)
+  message(STATUS "Found libpfm4: ${OV_PFM_LIBRARY}")
+  target_compile_definitions(libpfm INTERFACE OV_HAVE_LIBPFM)
+  target_include_directories(libpfm SYSTEM INTERFACE ${OV_PFM_INCLUDE_DIR})
+  target_link_libraries(libpfm INTERFACE ${OV_PFM_LIBRARY})
+endif()
+
 # The newest LLVM that has its headers, since an older one often owns the plain name.
 # -DOV_LLVM_CONFIG=/path/to/llvm-config picks another.
 set(oldest_llvm 17)

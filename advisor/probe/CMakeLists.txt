@@ -3,3 +3,6 @@ ov_add_probe(ov-launch EXECUTABLE launch.c)
 file(GLOB openmp_sources CONFIGURE_DEPENDS openmp/*.c)
 ov_add_probe(libov-openmp.so MODULE ${openmp_sources})
 target_link_libraries(libov-openmp.so PRIVATE ${CMAKE_DL_LIBS} pthread)
+
+ov_add_probe(ov-timer.so MODULE timer.c)
+target_link_libraries(ov-timer.so PRIVATE ${CMAKE_DL_LIBS} pthread rt)

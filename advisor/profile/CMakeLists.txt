@@ -1,1 +1,1 @@
-ov_add_folder(profile ov_binary ov_machine ov_model ov_base)
+ov_add_folder(profile ov_binary ov_machine ov_model ov_base libpfm)
