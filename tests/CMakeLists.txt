@@ -19,3 +19,7 @@ foreach(source IN LISTS test_sources)
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT G_SLICE=always-malloc)
 endforeach()
+
+# For benchmarks/sampler.py.
+add_executable(profile_once benchmarks/profile_once.c)
+target_link_libraries(profile_once PRIVATE ov_test_support)

@@ -41,6 +41,7 @@ static const OvField ROW_FIELDS[] = {
     OV_FIELD(OvRow, function, TEXT),
     OV_FIELD(OvRow, function_id, COUNT),
     OV_FIELD(OvRow, end_line, COUNT),
+    OV_FIELD(OvRow, address, COUNT),
     OV_FIELD(OvRow, inclusive_coverage, REAL),
     OV_FIELD(OvRow, vector_ratio, REAL),
     OV_FIELD(OvRow, vector_use, REAL),
@@ -69,6 +70,8 @@ static const OvField PROFILE_FIELDS[] = {
     OV_NESTED(OvProfile, categories, RECORD, ov_categories),
     OV_NESTED(OvProfile, functions, LIST, ov_row),
     OV_NESTED(OvProfile, loops, LIST, ov_row),
+    OV_NESTED(OvProfile, regions, LIST, ov_region),
+    OV_NESTED(OvProfile, openmp, RECORD, ov_openmp_summary),
     OV_NESTED(OvProfile, topology, RECORD, ov_topology_view),
 };
 OV_DEFINE_RECORD(OvProfile, ov_profile, PROFILE_FIELDS)

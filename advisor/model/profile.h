@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/record.h"
+#include "model/region.h"
 #include "model/topology_view.h"
 
 typedef enum {
@@ -16,6 +17,7 @@ typedef enum {
     OV_CATEGORY_STRING,
     OV_CATEGORY_MEMORY,
 } OvCategory;
+#define OV_CATEGORY_COUNT (OV_CATEGORY_MEMORY + 1)
 extern const char *const ov_category_names[];
 
 /* Percent of all threads' time. */
@@ -53,6 +55,7 @@ typedef struct {
     char *function;   /* the name of the function's row */
     long function_id; /* and its id */
     long end_line;
+    long address;              /* in its module, as objdump shows it */
     double inclusive_coverage; /* with the loops inside it */
     double vector_ratio;       /* 0 to 1 */
     double vector_use;         /* 0 to 1 */
@@ -76,8 +79,10 @@ typedef struct {
     char *flops_unavailable;    /* then the cause and the remedy */
     char *counters_unavailable; /* why ipc and cache_misses are unknown; else NULL */
     OvCategories *categories;
-    GPtrArray *functions; /* OvRow, hottest first; coverage adds up to 100 */
-    GPtrArray *loops;     /* OvRow, by function, each before the loops inside it */
+    GPtrArray *functions;    /* OvRow, hottest first; coverage adds up to 100 */
+    GPtrArray *loops;        /* OvRow, by function, each before the loops inside it */
+    GPtrArray *regions;      /* OvRegion, longest first */
+    OvOpenmpSummary *openmp; /* NULL if no region was seen */
     OvTopologyView *topology;
 } OvProfile;
 OV_DECLARE_RECORD(OvProfile, ov_profile)

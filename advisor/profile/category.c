@@ -2,12 +2,8 @@
 
 #include "base/embedded.h"
 
-enum {
-    CATEGORY_COUNT = OV_CATEGORY_MEMORY + 1
-};
-
 /* NULL where a category has no pattern. */
-typedef GRegex *Patterns[CATEGORY_COUNT];
+typedef GRegex *Patterns[OV_CATEGORY_COUNT];
 
 struct OvCategorizer {
     Patterns modules;
@@ -30,7 +26,7 @@ OvCategorizer *ov_categorizer_new(void)
 {
     g_autoptr(GKeyFile) keys = ov_embedded_key_file("rules/categories.ini");
     OvCategorizer *categorizer = g_new0(OvCategorizer, 1);
-    for (int i = 0; i < CATEGORY_COUNT; i++) {
+    for (int i = 0; i < OV_CATEGORY_COUNT; i++) {
         categorizer->modules[i] = load_pattern(keys, ov_category_names[i], "modules");
         categorizer->symbols[i] = load_pattern(keys, ov_category_names[i], "symbols");
         categorizer->reserved[i] = load_pattern(keys, ov_category_names[i], "reserved");
@@ -40,7 +36,7 @@ OvCategorizer *ov_categorizer_new(void)
 
 void ov_categorizer_free(OvCategorizer *categorizer)
 {
-    for (int i = 0; categorizer && i < CATEGORY_COUNT; i++) {
+    for (int i = 0; categorizer && i < OV_CATEGORY_COUNT; i++) {
         g_clear_pointer(&categorizer->modules[i], g_regex_unref);
         g_clear_pointer(&categorizer->symbols[i], g_regex_unref);
         g_clear_pointer(&categorizer->reserved[i], g_regex_unref);
@@ -50,7 +46,7 @@ void ov_categorizer_free(OvCategorizer *categorizer)
 
 static OvCategory first_match(const Patterns patterns, const char *name, OvCategory otherwise)
 {
-    for (int i = 0; name && i < CATEGORY_COUNT; i++) {
+    for (int i = 0; name && i < OV_CATEGORY_COUNT; i++) {
         if (patterns[i] && g_regex_match(patterns[i], name, 0, NULL)) {
             return i;
         }

@@ -1,0 +1,67 @@
+#include "profile/profiler.h"
+
+#include "profile/analysis.h"
+#include "profile/regions/recorder.h"
+#include "profile/sampling/perf_rings.h"
+
+#include <string.h>
+
+static const double DEFAULT_RATE_HZ = 1000;
+
+static char *find_executable(const OvCommand *command)
+{
+    const char *name = command->executable ? command->executable : command->argv[0];
+    if (!strchr(name, '/')) {
+        return g_find_program_in_path(name);
+    }
+    g_autofree char *directory =
+        g_canonicalize_filename(command->directory ? command->directory : ".", NULL);
+    return g_canonicalize_filename(name, directory);
+}
+
+OvProfile *ov_profile_run(OvHost *host, const OvCommand *command, const OvProfileOptions *options,
+                          OvExit *ending, GPtrArray *warnings, GError **error)
+{
+    g_autoptr(OvRegionRecorder) recorder = ov_region_recorder_new(host, error);
+    if (!recorder) {
+        return NULL;
+    }
+    g_auto(GStrv) env = ov_region_recorder_environment(recorder, command->env);
+    OvCommand recorded = *command;
+    recorded.env = env;
+    g_autoptr(OvSampling) sampling = ov_sampling_new(ov_counter_plan_for_this_cpu());
+    sampling->by_timer = options->force_timer;
+    double rate_hz = options->rate_hz > 0 ? options->rate_hz : DEFAULT_RATE_HZ;
+    if (!ov_sampling_run(sampling, host, &recorded, rate_hz, warnings, error)) {
+        return NULL;
+    }
+    *ending = sampling->ending;
+    OvProfile *profile = ov_profile_from_sampling(sampling, options->topology, warnings);
+    g_autofree char *executable = find_executable(command);
+    profile->openmp = ov_region_recorder_collect(recorder, executable, profile->regions, warnings);
+    return profile;
+}
+
+OvProfilerLacks *ov_profiler_lacks(void)
+{
+    OvProfilerLacks *lacks = g_new0(OvProfilerLacks, 1);
+    g_autoptr(OvCounterPlan) plan = ov_counter_plan_for_this_cpu();
+    lacks->libpfm = g_strdup(plan->unavailable[OV_METRIC_FLOPS]);
+    g_autoptr(OvTally) tally = ov_tally_new();
+    g_autoptr(GError) error = NULL;
+    /* On ourselves, where they never start: they wait for an exec. */
+    ov_perf_rings_free(ov_perf_rings_open(0, 1e9 / DEFAULT_RATE_HZ, plan, tally, &error));
+    lacks->perf_event = error ? g_strdup(error->message) : NULL;
+    lacks->counters = g_strdup(error ? error->message : ov_counter_plan_why_no_generic(plan));
+    return lacks;
+}
+
+void ov_profiler_lacks_free(OvProfilerLacks *lacks)
+{
+    if (lacks) {
+        g_free(lacks->perf_event);
+        g_free(lacks->counters);
+        g_free(lacks->libpfm);
+        g_free(lacks);
+    }
+}
