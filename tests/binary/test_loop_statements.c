@@ -1,0 +1,100 @@
+#include "binary/loop_statements.h"
+#include "support/support.h"
+
+/* "3-5" for each loop, after "2:" if a directive on line 2 shares it out, or "2/" for another. */
+static void assert_loops(GArray *found, const char *expected)
+{
+    g_autoptr(GArray) loops = found;
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (guint i = 0; i < loops->len; i++) {
+        const OvLoopStatement *loop = &g_array_index(loops, OvLoopStatement, i);
+        if (loop->first_line != loop->line) {
+            g_string_append_printf(text, "%d%c", loop->first_line, loop->shares_work ? ':' : '/');
+        }
+        g_string_append_printf(text, "%d-%d ", loop->line, loop->end_line);
+    }
+    assert_string_equal(g_strchomp(text->str), expected);
+}
+
+static char *as_saved_on_windows(const char *text)
+{
+    GString *saved = g_string_new(text);
+    g_string_replace(saved, "\n", "\r\n", 0);
+    g_string_replace(saved, "note", "n\xf6te", 0);
+    return g_string_free(g_string_prepend(saved, "\xef\xbb\xbf"), false);
+}
+
+static void finds_the_loops_of_c(G_GNUC_UNUSED void **state)
+{
+    const char *text = "void f() { /* note: for (;;) {\n"
+                       " */ puts(\"while (\\\" {\"); c = '{'; n = 1'000; s = R\"x(for \" {)x\";\n"
+                       "#pragma omp parallel \\\n"
+                       "    for\n"
+                       "for (i = 0; i < n; i++) // for {\n"
+                       "    if (a) b();\n"
+                       "    else for (auto x : {1, 2})\n"
+                       "        g([&] { h();\n"
+                       "        });\n"
+                       "do {\n"
+                       "#pragma omp simd\n"
+                       "    for (;;) ;\n"
+                       "} while (more);\n"
+                       "while (more) {\n"
+                       "} }\n";
+    const char *expected = "3:5-9 7-9 10-13 11/12-12 14-15";
+    g_autofree char *saved = as_saved_on_windows(text);
+    assert_loops(ov_loop_statements_of_c(text), expected);
+    assert_loops(ov_loop_statements_of_c(saved), expected);
+}
+
+static void finds_the_loops_of_fortran(G_GNUC_UNUSED void **state)
+{
+    const char *text = "double precision done ! note: do i = 1, n\n"
+                       "!$OMP PARALLEL DO &\n"
+                       "!$OMP PRIVATE(i)\n"
+                       "rows: DO j = 1, m\n"
+                       "  !$omp simd\n"
+                       "  do i = 1, n; done = 1; enddo\n"
+                       "  do\n"
+                       "  end do\n"
+                       "END DO rows\n";
+    g_autofree char *saved = as_saved_on_windows(text);
+    assert_loops(ov_loop_statements_of_fortran(text, false), "2:4-9 5/6-6 7-8");
+    assert_loops(ov_loop_statements_of_fortran(saved, false), "2:4-9 5/6-6 7-8");
+    assert_loops(ov_loop_statements_of_fortran("C     DO NOT EDIT\n"
+                                               "      DO 10 J = 1, M\n"
+                                               "      DO 10, I = 1, N\n"
+                                               "   10 A(I, J) = 0\n",
+                                               true),
+                 "2-4 3-4");
+}
+
+static void survives_random_fragments(G_GNUC_UNUSED void **state)
+{
+    char **pieces = OV_WORDS("for ", "do ", "while ", "if ", "else ", "(", ")", "{", "}", ";", "\n",
+                             "\"", "'", "/*", "*/", "#", "\\", "R\"", "end do", "10 ", "x", "\xff");
+    g_autoptr(GRand) random = g_rand_new_with_seed(2);
+    for (int round = 0; round < 2000; round++) {
+        g_autoptr(GString) text = g_string_new(NULL);
+        for (int i = g_rand_int_range(random, 0, 30); i > 0; i--) {
+            g_string_append(text, pieces[g_rand_int_range(random, 0, ov_words_count(pieces))]);
+        }
+        g_autofree char *exact = g_strdup(text->str);
+        g_autoptr(GArray) loops = round % 4 ? ov_loop_statements_of_c(exact)
+                                 : ov_loop_statements_of_fortran(exact, round % 8);
+        for (guint i = 0; i < loops->len; i++) {
+            const OvLoopStatement *loop = &g_array_index(loops, OvLoopStatement, i);
+            assert_in_range(loop->line, loop->first_line, loop->end_line);
+        }
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(finds_the_loops_of_c),
+        cmocka_unit_test(finds_the_loops_of_fortran),
+        cmocka_unit_test(survives_random_fragments),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
