@@ -14,7 +14,7 @@ static const struct {
     const char *pattern;
     OvDirectiveKind kind;
 } KINDS[] = {
-    {"^[a-z\\s\\\\]*\\bparallel", OV_DIRECTIVE_PARALLEL},
+    {"^([\\s\\\\]|target|teams|distribute)*parallel", OV_DIRECTIVE_PARALLEL},
     {"^[\\s\\\\]*barrier\\b", OV_DIRECTIVE_BARRIER},
     {"^[\\s\\\\]*(end\\s*)?(for|do|loop|scope|workshare)\\b", OV_DIRECTIVE_LOOP},
     {"^[\\s\\\\]*(end\\s*)?single\\b", OV_DIRECTIVE_SINGLE},
