@@ -79,7 +79,8 @@ typedef struct {
     OvJournalEntry entry;
     OvJournalPlace region; /* the outlined body's start, or else the call that opened it */
     OvJournalPlace
-        barrier; /* a return address; unknown if the body ended in a jump to the barrier */
+        barrier;       /* a return address; unknown if the body ended in a jump to the barrier */
+    uint64_t previous; /* the offset of the site passed before this was first reached, or 0 */
     uint32_t threads;
     uint16_t kind;
     uint16_t flags;
@@ -91,4 +92,4 @@ typedef struct {
 } OvJournalSite;
 
 _Static_assert(sizeof(OvJournalHeader) == OV_JOURNAL_ALIGNMENT, "entries follow the header");
-_Static_assert(sizeof(OvJournalSite) == 80, "OvJournalSite crosses a process boundary");
+_Static_assert(sizeof(OvJournalSite) == 88, "OvJournalSite crosses a process boundary");

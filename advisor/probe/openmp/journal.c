@@ -222,7 +222,7 @@ void ov_journal_add_runtime(const void *address)
 }
 
 OvJournalSite *ov_journal_add_site(const void *region, const void *barrier, OvSiteKind kind,
-                                   unsigned threads)
+                                   unsigned threads, const OvJournalSite *previous)
 {
     int saved_errno = lock();
     OvJournalPlace region_place = add_place(region);
@@ -231,6 +231,7 @@ OvJournalSite *ov_journal_add_site(const void *region, const void *barrier, OvSi
     if (site) {
         site->region = region_place;
         site->barrier = barrier_place;
+        site->previous = previous ? (const char *)previous - (const char *)journal.header : 0;
         site->kind = kind;
         site->threads = threads;
     }

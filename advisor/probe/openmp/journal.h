@@ -24,4 +24,4 @@ void ov_journal_add_runtime(const void *address);
 
 /* NULL if there is no room. */
 OvJournalSite *ov_journal_add_site(const void *region, const void *barrier, OvSiteKind kind,
-                                   unsigned threads);
+                                   unsigned threads, const OvJournalSite *previous);

@@ -187,7 +187,8 @@ static OvJournalSite *find_site(OvTeam *team, const void *barrier, OvSiteKind ki
         return NULL;
     }
     KnownSite *known = &team->sites[team->site_count++];
-    OvJournalSite *site = ov_journal_add_site(team->region, barrier, kind, team->threads);
+    OvJournalSite *site =
+        ov_journal_add_site(team->region, barrier, kind, team->threads, team->previous);
     *known = (KnownSite){team->region, barrier, team->threads, kind, site, *bucket};
     *bucket = known;
     return site;

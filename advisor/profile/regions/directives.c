@@ -8,6 +8,7 @@ static const char DIRECTIVE[] =
     "[ \\t]*#[ \\t]*pragma[ \\t]+omp\\b((?:[^\\n]*\\\\\\r?\\n)*[^\\n]*)|"
     "(?:[ \\t]*!|[c*])\\$omp[ \\t]"
     "((?:[^\\n!&]*&[^\\n]*\\n)*[^\\n]*(?:\\n[!c*]\\$omp[^\\s][^\\n]*)*))";
+static const char FUNCTION_END[] = "^}|^[ \\t]*end[ \\t]*(subroutine|function)|\\z";
 static const char COMMENT[] = "//[^\\n]*|/\\*.*?\\*/|!(?!\\$omp)[^\\n]*";
 
 static const struct {
@@ -26,9 +27,9 @@ static bool matches(const char *pattern, const char *words)
     return g_regex_match_simple(pattern, words, G_REGEX_RAW | G_REGEX_CASELESS, 0);
 }
 
-static void add_directive(GArray *directives, const char *words, int line, int last_line)
+static void add_directive(GArray *directives, const char *words, OvDirective directive)
 {
-    OvDirective directive = {0, line, last_line, matches("\\bnowait\\b", words)};
+    directive.nowait = matches("\\bnowait\\b", words);
     for (size_t i = 0; !directive.kind && i < G_N_ELEMENTS(KINDS); i++) {
         directive.kind = matches(KINDS[i].pattern, words) ? KINDS[i].kind : 0;
     }
@@ -58,11 +59,22 @@ static int count_lines(const char *from, const char *to)
     return count;
 }
 
+static int lines_until(const GRegex *regex, const char *text)
+{
+    g_autoptr(GMatchInfo) match = NULL;
+    int start = 0;
+    if (g_regex_match(regex, text, 0, &match)) {
+        g_match_info_fetch_pos(match, 0, &start, NULL);
+    }
+    return count_lines(text, text + start);
+}
+
 GArray *ov_directives_parse(const char *text)
 {
     GArray *directives = g_array_new(false, false, sizeof(OvDirective));
     GRegexCompileFlags flags = G_REGEX_RAW | G_REGEX_CASELESS | G_REGEX_NEWLINE_LF;
     g_autoptr(GRegex) directive = g_regex_new(DIRECTIVE, flags | G_REGEX_MULTILINE, 0, NULL);
+    g_autoptr(GRegex) function_end = g_regex_new(FUNCTION_END, flags | G_REGEX_MULTILINE, 0, NULL);
     g_autoptr(GRegex) comment = g_regex_new(COMMENT, flags, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     int line = 1;
@@ -76,7 +88,10 @@ GArray *ov_directives_parse(const char *text)
         counted = start;
         g_autofree char *words =
             g_regex_replace_literal(comment, text + start, end - start, 0, " ", 0, NULL);
-        add_directive(directives, words, line, line + count_lines(text + start, text + end));
+        OvDirective found = {.line = line,
+                             .last_line = line + count_lines(text + start, text + end)};
+        found.function_end = found.last_line + lines_until(function_end, text + end);
+        add_directive(directives, words, found);
     }
     return directives;
 }

@@ -15,6 +15,7 @@ typedef enum {
 typedef struct {
     OvDirectiveKind kind;
     int line, last_line;
+    int function_end; /* where the function seems to end, going by the layout of the text */
     bool nowait;
 } OvDirective;
 

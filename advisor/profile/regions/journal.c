@@ -37,7 +37,7 @@ static bool read_entry(OvJournal *journal, size_t offset, GHashTable *modules, u
 {
     OvJournalEntry *entry = (OvJournalEntry *)(journal->bytes + offset);
     if (entry->type == OV_ENTRY_SITE) {
-        OvSite site = {.sums = (const OvJournalSite *)entry};
+        OvSite site = {.sums = (const OvJournalSite *)entry, .offset = offset};
         if (!site_is_sound(site.sums, run_ns) ||
             !find_module(modules, site.sums->region, &site.region_module) ||
             !find_module(modules, site.sums->barrier, &site.barrier_module)) {

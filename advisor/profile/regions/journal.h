@@ -6,6 +6,7 @@
 
 typedef struct {
     const OvJournalSite *sums;
+    size_t offset;
     const char *region_module; /* paths; NULL if unknown */
     const char *barrier_module;
 } OvSite;

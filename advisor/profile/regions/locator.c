@@ -116,6 +116,24 @@ static Hint hint_at_end(OvModule *module, const OvFunction *function)
     return hint;
 }
 
+/* An inlined function may hold the construct, or be only the last statement of its body. */
+static Hint hint_at_call(OvLocator *locator, OvModule *module, uint64_t address, bool is_inherited)
+{
+    g_autoptr(GArray) chain = ov_module_inline_chain(module, address);
+    for (guint depth = chain->len; depth > 1; depth--) {
+        OvSourceLine source = g_array_index(chain, OvSourceLine, depth - 1);
+        const OvDirective *directive =
+            source.file ? ov_directive_before(directives_in(locator, source.file), source.line, 0)
+                        : NULL;
+        if (!is_inherited || (directive && source.line <= directive->function_end)) {
+            return (Hint){source, 0, is_inherited};
+        }
+    }
+    const OvFunction *function = ov_module_function(module, address);
+    return (Hint){ov_module_place(module, address).outermost, function ? function->source.line : 0,
+                  is_inherited};
+}
+
 static Hint find_hint(OvLocator *locator, const OvSite *site)
 {
     uint64_t address = site->sums->barrier.address;
@@ -128,54 +146,52 @@ static Hint find_hint(OvLocator *locator, const OvSite *site)
     if (callee && !strstr(callee->name, "GOMP_") && !strstr(callee->name, "__kmpc_")) {
         return hint_at_end(module, callee);
     }
-    const OvFunction *function = ov_module_function(module, address - 1);
-    OvPlace place = ov_module_place(module, address - 1);
-    bool is_inlined = place.user.line != place.outermost.line;
-    return (Hint){place.user, function && !is_inlined ? function->source.line : 0,
-                  site->sums->kind >= OV_SITE_RUNTIME};
+    return hint_at_call(locator, module, address - 1, site->sums->kind >= OV_SITE_RUNTIME);
 }
 
-static bool is_taken(const OvRegion *region, const char *file, const OvDirective *directive)
+/* A run of "single" and "sections" can all show the same line from above them. Picks the one that
+ * follows the barrier just passed. */
+static const OvDirective *next_in_run(const GArray *directives, int line, int previous_line,
+                                      OvDirectiveKind kind)
 {
-    for (guint i = 0; i < region->barriers->len; i++) {
-        const OvBarrier *barrier = region->barriers->pdata[i];
-        if (barrier->line == directive->line && barrier->kind != OV_BARRIER_RUNTIME &&
-            g_strcmp0(barrier->file, file) == 0) {
-            return true;
-        }
+    const OvDirective *next = ov_directive_after(directives, line, ~0U);
+    while (next && next->line <= previous_line &&
+           (next->kind & (OV_DIRECTIVE_SINGLE | OV_DIRECTIVE_SECTIONS))) {
+        next = ov_directive_after(directives, next->last_line, ~0U);
     }
-    return false;
+    if (next && next->kind == kind) {
+        return next;
+    }
+    /* The barrier just passed stands further down, in the previous round of a loop. */
+    const OvDirective *before = ov_directive_before(directives, line, 0);
+    return before && before->kind == kind ? before : ov_directive_after(directives, line, kind);
 }
 
 /* gcc gives a closing call the line of whatever precedes it in the binary. For a loop that is the
- * loop's body. The bodies of "single" and "sections" are laid out elsewhere, which leaves a line
- * from before the construct: its directive then belongs to a barrier that we have met already. */
+ * loop's body. The bodies of "single" and "sections" are often laid out elsewhere, which leaves a
+ * line from above the construct. */
 static const OvDirective *infer_directive(const GArray *directives, const Hint *hint,
-                                          OvSiteKind kind, const OvRegion *region)
+                                          OvSiteKind kind, int previous_line)
 {
     int line = hint->source.line;
     const OvDirective *before = ov_directive_before(directives, line, hint->function_line);
-    bool is_free = before && !is_taken(region, hint->source.file, before);
-    unsigned wanted = ~0U;
-    bool fits = before;
-    if (kind == OV_SITE_GOMP_LOOP) {
-        wanted = OV_DIRECTIVE_LOOP;
-        fits = before && before->kind == wanted;
-    } else if (kind == OV_SITE_GOMP_SECTIONS) {
-        wanted = OV_DIRECTIVE_SECTIONS;
-        fits = is_free && before->kind == wanted;
-    } else if (kind == OV_SITE_GOMP_AFTER_SINGLE) {
-        wanted = OV_DIRECTIVE_SINGLE;
-        fits = is_free;
-    }
-    const OvDirective *after = fits ? NULL : ov_directive_after(directives, line, wanted);
-    while (after && is_taken(region, hint->source.file, after)) {
-        after = ov_directive_after(directives, after->last_line, wanted);
+    bool is_new = before && before->line > previous_line;
+    const OvDirective *after = NULL;
+    if (kind == OV_SITE_GOMP_LOOP && !(before && before->kind == OV_DIRECTIVE_LOOP)) {
+        after = ov_directive_after(directives, line, OV_DIRECTIVE_LOOP);
+    } else if (kind == OV_SITE_GOMP_SECTIONS &&
+               !(is_new && before->kind == OV_DIRECTIVE_SECTIONS)) {
+        after = next_in_run(directives, line, previous_line, OV_DIRECTIVE_SECTIONS);
+    } else if (kind == OV_SITE_GOMP_AFTER_SINGLE && !is_new) {
+        after = next_in_run(directives, line, previous_line, OV_DIRECTIVE_SINGLE);
+    } else if (!before) {
+        after = ov_directive_after(directives, line, ~0U);
     }
     return after ? after : before;
 }
 
-OvBarrier *ov_locate_barrier(OvLocator *locator, const OvSite *site, const OvRegion *region)
+OvBarrier *ov_locate_barrier(OvLocator *locator, const OvSite *site, const OvRegion *region,
+                             const OvBarrier *previous)
 {
     static const OvBarrierKind KINDS[OV_SITE_KINDS] = {
         [OV_SITE_CLOSING] = OV_BARRIER_CLOSING,
@@ -201,7 +217,10 @@ OvBarrier *ov_locate_barrier(OvLocator *locator, const OvSite *site, const OvReg
     const GArray *directives = directives_in(locator, hint.source.file);
     const OvDirective *directive = ov_directive_at(directives, hint.source.line);
     if (hint.is_inherited && !(directive && barrier->kind == OV_BARRIER_RUNTIME)) {
-        directive = infer_directive(directives, &hint, site->sums->kind, region);
+        bool follows = previous && previous->kind != OV_BARRIER_RUNTIME &&
+                       g_strcmp0(previous->file, hint.source.file) == 0;
+        directive =
+            infer_directive(directives, &hint, site->sums->kind, follows ? previous->line : 0);
     }
     barrier->file = g_strdup(hint.source.file);
     barrier->line = directive ? directive->line : hint.source.line;

@@ -18,6 +18,7 @@ typedef struct {
     GHashTable *rows;         /* a key for an address or a line, to its OvRegion or OvBarrier */
     GHashTable *work;         /* OvBarrier to Work */
     GHashTable *last_journal; /* OvRegion to the OvJournal that it was last seen in */
+    GHashTable *at_offset;    /* a site's offset in the current journal to its OvBarrier */
 } Table;
 
 static OvRegion *region_for(Table *table, const OvSite *site)
@@ -54,7 +55,9 @@ static OvBarrier *barrier_for(Table *table, const OvSite *site, OvRegion *region
     if (barrier) {
         return barrier;
     }
-    g_autoptr(OvBarrier) located = ov_locate_barrier(table->locator, site, region);
+    const OvBarrier *previous =
+        g_hash_table_lookup(table->at_offset, GSIZE_TO_POINTER(site->sums->previous));
+    g_autoptr(OvBarrier) located = ov_locate_barrier(table->locator, site, region, previous);
     char *by_line = located->file ? g_strdup_printf("barrier line %p %d %ld %s", (void *)region,
                                                     located->kind, located->line, located->file)
                                   : g_strdup(by_address);
@@ -88,6 +91,7 @@ static void add_site(Table *table, OvJournal *journal, const OvSite *site)
     const OvJournalSite *sums = site->sums;
     OvRegion *region = region_for(table, site);
     OvBarrier *barrier = barrier_for(table, site, region);
+    g_hash_table_insert(table->at_offset, GSIZE_TO_POINTER(site->offset), barrier);
     region->processes += g_hash_table_lookup(table->last_journal, region) != journal;
     g_hash_table_insert(table->last_journal, region, journal);
     region->calls += sums->first_phases;
@@ -162,9 +166,11 @@ void ov_regions_tabulate(const GPtrArray *journals, GPtrArray *regions)
     g_autoptr(GHashTable) rows = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) work = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GHashTable) last_journal = g_hash_table_new(NULL, NULL);
-    Table table = {ov_locator_new(), found, rows, work, last_journal};
+    g_autoptr(GHashTable) at_offset = g_hash_table_new(NULL, NULL);
+    Table table = {ov_locator_new(), found, rows, work, last_journal, at_offset};
     for (guint i = 0; i < journals->len; i++) {
         OvJournal *journal = journals->pdata[i];
+        g_hash_table_remove_all(at_offset);
         for (guint j = 0; j < journal->sites->len; j++) {
             add_site(&table, journal, &g_array_index(journal->sites, OvSite, j));
         }
