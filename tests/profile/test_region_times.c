@@ -125,9 +125,11 @@ static void check_constructs(Fixture *fixture, char *compiler, char *const *flag
 {
     build_with_openmp(fixture, compiler, CONSTRUCTS, flags);
     /* With more than four threads, libomp reduces through a barrier. */
-    g_autoptr(RegionRun) run =
-        run_unchanged(fixture, OV_WORDS("OMP_NUM_THREADS=5", "OMP_CANCELLATION=true",
-                                        "OMP_WAIT_POLICY=passive"));
+    char **env =
+        OV_WORDS("OMP_NUM_THREADS=5", "OMP_WAIT_POLICY=passive",
+                 /* libomp 19 hangs at this cancellation, even with no tool loaded. */
+                 g_str_equal(compiler, "gcc") ? "OMP_CANCELLATION=true" : "OMP_CANCELLATION=false");
+    g_autoptr(RegionRun) run = run_unchanged(fixture, env);
     char **tags =
         OV_WORDS("barriers", "for_dynamic", "for_monotonic", "for_guided", "for_runtime",
                  "parallel_sections", "alone", "task_reduction", "cancelled", "arguments", "tail");
