@@ -29,6 +29,7 @@ typedef struct {
     const OvFunction *function;
     GHashTable *statements;
     OvFunctionLoops *code;
+    int count;
     OvLoop *loops;
     Ballot *ballots;
 } Election;
@@ -138,7 +139,7 @@ static void collect_votes(Election *election, const GArray *edges)
     }
     for (guint i = 0; i < instructions->len; i++) {
         int loop = election->code->innermost[i];
-        if (loop >= 0 && !all[i].operation.is_padding) {
+        if (loop >= 0 && loop < election->count && !all[i].operation.is_padding) {
             Ballot *ballot = &election->ballots[loop];
             vote(election, ballot, all[i].address, is_control[i]);
             if (is_control[i] || ballot->last_control < 0) {
@@ -153,7 +154,7 @@ static void collect_votes(Election *election, const GArray *edges)
 static int deepest_allowed(const Election *election, int loop)
 {
     int deepest = G_MAXINT;
-    for (int inner = loop + 1; inner < (int)election->code->loops->len; inner++) {
+    for (int inner = loop + 1; inner < election->count; inner++) {
         const Candidate *chosen = election->ballots[inner].chosen;
         if (election->loops[inner].parent == loop && chosen) {
             deepest = MIN(deepest, chosen->depth - !chosen->statement->shares_work);
@@ -235,7 +236,7 @@ void ov_loop_lines_assign(OvModule *module, const OvFunction *function, const GA
         return;
     }
     g_autofree Ballot *ballots = g_new0(Ballot, count);
-    Election election = {module, function, statements, loops, (OvLoop *)loops->loops->data,
+    Election election = {module, function, statements, loops, count, (OvLoop *)loops->loops->data,
                          ballots};
     for (int i = 0; i < count; i++) {
         ballots[i].candidates = g_array_new(false, false, sizeof(Candidate));

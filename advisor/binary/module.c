@@ -12,6 +12,7 @@
 struct OvModule {
     Elf *elf;
     Elf *debug_elf; /* a separate debug file, or NULL */
+    Elf *dwarf_elf; /* one of those two */
     int machine;
     GArray *segments; /* the loaded GElf_Phdr */
     GArray *symbols;
@@ -83,6 +84,9 @@ OvModule *ov_module_open(const char *path, GError **error)
     OvModule *module = g_new0(OvModule, 1);
     module->elf = elf;
     module->debug_elf = open_debug_file(elf, path);
+    /* Inflating the C library's DWARF alone takes longer than all the rest of an analysis. */
+    bool is_system_library = g_str_has_prefix(path, "/usr/lib") || g_str_has_prefix(path, "/lib");
+    module->dwarf_elf = module->debug_elf && !is_system_library ? module->debug_elf : elf;
     GElf_Ehdr header;
     module->machine = gelf_getehdr(elf, &header) ? header.e_machine : EM_NONE;
     module->segments = g_array_new(false, false, sizeof(GElf_Phdr));
@@ -115,8 +119,7 @@ static OvDebugInfo *debug_info(OvModule *module)
 {
     if (!module->debug_info_opened) {
         module->debug_info_opened = true;
-        module->debug_info =
-            ov_debug_info_open(module->debug_elf ? module->debug_elf : module->elf);
+        module->debug_info = ov_debug_info_open(module->dwarf_elf);
     }
     return module->debug_info;
 }

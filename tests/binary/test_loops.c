@@ -39,7 +39,7 @@ static const OvFunctionLoops *loops_of(const Library *library, char *const *symb
     return NULL;
 }
 
-/* The distinct paths through the tree: "7-12 7-12/9-11". Where the compiler has copied the end of a loop, it is in itself; that counts once. */
+/* The distinct paths through the tree: "7-12 7-12/9-11". A loop inside itself counts once. */
 static void assert_tree(const OvFunctionLoops *found, const char *expected)
 {
     const OvLoop *loops = (const OvLoop *)found->loops->data;
@@ -74,13 +74,12 @@ static const OvLoop *widest_loop(const OvFunctionLoops *found)
     return widest;
 }
 
-#define ARM_CLANG "clang-19 --target=aarch64-linux-gnu"
-
 static void finds_loops_and_their_lines(void **state)
 {
     g_autofree char *source = test_program("loop_shapes.c");
-    char **compilers = OV_WORDS("gcc -O2", "gcc -O3 -march=x86-64-v4", "clang-19 -O3",
-                                "aarch64-linux-gnu-gcc -O3", ARM_CLANG " -O3 -mcpu=neoverse-v2");
+    char **compilers =
+        OV_WORDS("gcc -O2", "gcc -O3 -march=x86-64-v4", "clang-19 -O3", "aarch64-linux-gnu-gcc -O3",
+                 "clang-19 --target=aarch64-linux-gnu -O3 -mcpu=neoverse-v2");
     for (; *compilers; compilers++) {
         g_autofree char *compiler = g_strconcat(*compilers, " -g -fopenmp -shared -fPIC", NULL);
         g_auto(Library) library = build(*state, compiler, source, 512);
@@ -95,12 +94,13 @@ static void finds_loops_and_their_lines(void **state)
 static void follows_jump_tables(void **state)
 {
     g_autofree char *source = test_program("loop_shapes.c");
+    write_file("tables.txt", "-mllvm -aarch64-min-jump-table-entries=4\n");
     char **compilers =
         OV_WORDS("gcc -O0 -shared -fPIC", "gcc -O2 -shared -fPIC", "gcc -O2 -fno-pie -no-pie",
                  "gcc -O0 -fno-pie -no-pie", "clang-19 -O0 -shared -fPIC",
                  "clang-19 -O2 -shared -fPIC", "clang-19 -O2 -fno-pie -no-pie",
-                 ARM_CLANG " -O2 -mllvm -aarch64-min-jump-table-entries=4 -shared",
-                 ARM_CLANG " -O0 -mllvm -aarch64-min-jump-table-entries=4 -shared",
+                 "clang-19 --target=aarch64-linux-gnu -O2 @tables.txt -shared",
+                 "clang-19 --target=aarch64-linux-gnu -O0 @tables.txt -shared",
                  "aarch64-linux-gnu-gcc -O2 --param case-values-threshold=4 -shared");
     for (; *compilers; compilers++) {
         g_autofree char *compiler =

@@ -85,6 +85,36 @@ static void counts_fortran(void **state)
     assert_flops("grid::smooth", 4 * 1024 * 64);
 }
 
+/* Each addition stands between a comparison and its branch, with the counter's registers in use.
+ * The program exits with 0 only if all survive the first count, which finds a slot, and the second.
+ */
+static void keeps_flags_registers_and_prefixes(void **state)
+{
+    write_file("x86.c", "int main(void) { long kept; __asm__ volatile(\n"
+                        "\"mov $1, %%eax\\n mov $2, %%ecx\\n mov $4, %%r11d\\n\"\n"
+                        "\"movq $8, -8(%%rsp)\\n cmp %%eax, %%eax\\n\"\n"
+                        "\"addsd %%xmm0, %%xmm0\\n jne 1f\\n addsd %%xmm0, %%xmm0\\n jne 1f\\n\"\n"
+                        "\"add %%rcx, %%rax\\n add %%r11, %%rax\\n add -8(%%rsp), %%rax\\n 1:\"\n"
+                        ": \"=a\"(kept) : : \"rcx\", \"r11\", \"xmm0\"); return kept != 15; }\n");
+    build_both(*state, "gcc -O2", "gcc", OV_WORDS("x86.c"));
+    run_both(*state, "", "");
+    assert_flops("main", 2);
+
+    write_file("arm.c",
+               "int main(void) { register long kept __asm__(\"x0\"); __asm__ volatile(\n"
+               "\"mov x0, 1\\n mov x1, 2\\n mov x2, 4\\n mov x3, 8\\n mov x4, 16\\n\"\n"
+               "\"ptrue p0.b\\n fmov z1.d, 3.0\\n cmp x0, x0\\n\"\n"
+               "\"movprfx z0, z1\\n fadd z0.d, p0/m, z0.d, z1.d\\n b.ne 1f\\n\"\n"
+               "\"fadd d0, d0, d0\\n b.ne 1f\\n add x0, x0, x1\\n add x0, x0, x2\\n\"\n"
+               "\"add x0, x0, x3\\n add x0, x0, x4\\n fcvtzs x1, d0\\n add x0, x0, x1\\n\"\n"
+               "\"1:\" : \"=r\"(kept) : : \"x1\", \"x2\", \"x3\", \"x4\", \"v0\", \"v1\");\n"
+               "return kept != 31 + 12; }\n");
+    build_both(*state, "clang-19 --target=aarch64-linux-gnu -O2 -march=armv8.2-a+sve",
+               "aarch64-linux-gnu-gcc -static", OV_WORDS("arm.c"));
+    run_both(*state, "qemu-aarch64 -cpu max,sve512=on", "");
+    assert_flops("main", 512.0 / 64 + 1);
+}
+
 static void keeps_functions_of_one_name_apart(void **state)
 {
     write_file("shared.h", "#define KEEP __attribute__((noinline))\n"
@@ -170,6 +200,7 @@ int main(void)
         fixture_test(counts_scalar_and_vector_code),
         fixture_test(counts_neon_and_sve),
         fixture_test(counts_fortran),
+        fixture_test(keeps_flags_registers_and_prefixes),
         fixture_test(keeps_functions_of_one_name_apart),
         fixture_test(a_function_that_differs_is_unknown),
         fixture_test(refuses_what_is_not_plain_assembly),
