@@ -58,7 +58,6 @@ static OvInstruction decode(OvDecoder *decoder, uint64_t address, uint64_t end)
     OvInstruction instruction = {.address = address, .size = disassemble(decoder, address, end)};
     if (instruction.size == 0) {
         instruction.size = is_arm ? 4 : 1;
-        instruction.is_invalid = true;
         instruction.operation.flow = OV_FLOW_END;
         return instruction;
     }

@@ -10,7 +10,6 @@ typedef struct {
     uint64_t address;
     uint64_t target; /* of a direct call, branch or jump */
     int size;
-    bool is_invalid; /* bytes that are no instruction; they end the flow */
     OvOperation operation;
 } OvInstruction;
 
@@ -19,7 +18,8 @@ OvDecoder *ov_decoder_new(OvModule *module, GError **error);
 void ov_decoder_free(OvDecoder *decoder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OvDecoder, ov_decoder_free)
 
-/* The OvInstruction of a function, in order of address. The caller frees the array. */
+/* The OvInstruction of a function, in order of address; bytes that are no instruction end the flow.
+ * The caller frees the array. */
 GArray *ov_decoder_function(OvDecoder *decoder, const OvFunction *function);
 
 /* An instruction's text, valid until the next call on the decoder. */
