@@ -211,7 +211,7 @@ static void take_lines_from_code(Election *election, int loop)
     const OvInstruction *all = (const OvInstruction *)instructions->data;
     int control = election->ballots[loop].last_control;
     OvLoop *result = &election->loops[loop];
-    OvPlace closing = ov_module_place(election->module, control < 0 ? 0 : all[control].address);
+    OvCodePlace closing = ov_module_place(election->module, control < 0 ? 0 : all[control].address);
     result->source = closing.user;
     result->end_line = closing.user.line;
     bool is_inlined = closing.user.line != closing.outermost.line;
@@ -219,7 +219,7 @@ static void take_lines_from_code(Election *election, int loop)
         if (!loop_holds(election, loop, (int)i)) {
             continue;
         }
-        OvPlace place = ov_module_place(election->module, all[i].address);
+        OvCodePlace place = ov_module_place(election->module, all[i].address);
         OvSourceLine at = is_inlined ? place.user : place.outermost;
         if (place.outermost.line == closing.outermost.line || !is_inlined) {
             bool same_file = g_strcmp0(at.file, result->source.file) == 0;

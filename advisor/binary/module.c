@@ -291,10 +291,10 @@ bool ov_is_system_header(const char *path)
            strstr(path, "/sysroot/usr/include/");
 }
 
-OvPlace ov_module_place(OvModule *module, uint64_t address)
+OvCodePlace ov_module_place(OvModule *module, uint64_t address)
 {
     g_autoptr(GArray) chain = ov_module_inline_chain(module, address);
-    OvPlace place = {0};
+    OvCodePlace place = {0};
     for (guint i = 0; i < chain->len; i++) {
         OvSourceLine line = g_array_index(chain, OvSourceLine, i);
         place.innermost = line;

@@ -33,7 +33,7 @@ typedef struct {
     OvSourceLine innermost;
     OvSourceLine user;      /* the innermost that is not in a system header, else the outermost */
     OvSourceLine outermost; /* in the function that holds the instruction */
-} OvPlace;
+} OvCodePlace;
 
 /* Also reads a separate debug file, if one with the same build id is on this machine. */
 OvModule *ov_module_open(const char *path, GError **error);
@@ -61,7 +61,7 @@ bool ov_module_symbol(OvModule *module, uint64_t address, OvFunction *function);
 GPtrArray *ov_module_functions_named(OvModule *module, const char *symbol);
 
 /* For a return address, ask for the byte before it. */
-OvPlace ov_module_place(OvModule *module, uint64_t address);
+OvCodePlace ov_module_place(OvModule *module, uint64_t address);
 
 /* The OvSourceLine of an instruction in each function that it is inlined into, outermost first.
  * Empty without debug information. The caller frees the array. */

@@ -101,7 +101,7 @@ static void follows_inlining(void **state)
         const OvFunction *region = find(module, "kernel (omp region, line 8)");
         int inlined = 0;
         for (uint64_t address = region->start; address < region->end; address++) {
-            OvPlace place = ov_module_place(module, address);
+            OvCodePlace place = ov_module_place(module, address);
             inlined +=
                 place.innermost.line == 5 && place.user.line == 5 && place.outermost.line == 10;
         }
