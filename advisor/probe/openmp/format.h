@@ -19,7 +19,7 @@ enum {
     OV_JOURNAL_ALIGNMENT = 64, /* teams write to their entries at once: no shared cache lines */
 };
 
-/* Moments are in nanoseconds of CLOCK_MONOTONIC. */
+/* Moments are in nanoseconds of the process's own clock. */
 typedef struct {
     uint64_t magic;
     uint64_t used_bytes; /* the header and all complete entries */

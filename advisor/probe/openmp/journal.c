@@ -1,5 +1,6 @@
 #include "probe/openmp/journal.h"
 
+#include "probe/openmp/clock.h"
 #include "probe/openmp/loaded.h"
 
 #include <errno.h>
@@ -106,6 +107,7 @@ static bool reserve(size_t bytes)
 
 static OvJournalHeader *create(void)
 {
+    ov_clock_calibrate();
     snprintf(journal.path, sizeof journal.path, "%s/" OV_JOURNAL_PREFIX "XXXXXX", directory);
     int fd = directory[0] ? mkostemp(journal.path, O_CLOEXEC) : -1;
     if (fd < 0) {

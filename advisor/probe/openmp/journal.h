@@ -3,15 +3,6 @@
 
 #include "probe/openmp/format.h"
 
-#include <time.h>
-
-static inline uint64_t ov_now_ns(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + now.tv_nsec;
-}
-
 /* Creates the journal on first use, and anew after a fork. If it cannot, the header is one that
  * nobody reads. */
 OvJournalHeader *ov_journal(void);

@@ -2,6 +2,7 @@
  * adds what is new in them to the journal. No thread waits for another on our account. */
 #include "probe/openmp/team.h"
 
+#include "probe/openmp/clock.h"
 #include "probe/openmp/journal.h"
 #include "probe/openmp/loaded.h"
 
@@ -212,7 +213,7 @@ static void count_phase(OvTeam *team, OvJournalSite *site, uint64_t longest_ns, 
 {
     site->phases++;
     site->first_phases += !team->previous;
-    site->elapsed_ns += end_ns - team->phase_start_ns;
+    site->elapsed_ns += excess(end_ns, team->phase_start_ns);
     site->longest_work_ns += longest_ns;
     site->flags |= team->outer.via ? OV_SITE_IS_NESTED : 0;
     team->previous = site;
@@ -267,7 +268,7 @@ static void switch_to(Seat *seat, Activity activity)
 {
     uint64_t now_ns = ov_now_ns();
     *(seat->activity == WAITING ? &seat->total.wait_ns : &seat->total.work_ns) +=
-        now_ns - seat->since_ns;
+        excess(now_ns, seat->since_ns);
     seat->since_ns = now_ns;
     seat->activity = activity;
 }

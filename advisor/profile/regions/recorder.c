@@ -101,7 +101,8 @@ static void warn_of_gaps(const OvJournal *journal, GPtrArray *warnings)
 /* The journals that hold a site. */
 static GPtrArray *read_journals(const OvRegionRecorder *recorder, GPtrArray *warnings, bool *any)
 {
-    uint64_t run_ns = (g_get_monotonic_time() - recorder->created_us + 1) * 1000;
+    /* With 1 % to spare, since the library's clock runs at a rate of its own. */
+    uint64_t run_ns = (g_get_monotonic_time() - recorder->created_us + 1) * 1010;
     GPtrArray *journals = g_ptr_array_new_with_free_func((GDestroyNotify)ov_journal_free);
     g_autoptr(GDir) directory = g_dir_open(recorder->directory, 0, NULL);
     for (const char *name; directory && (name = g_dir_read_name(directory));) {
