@@ -79,25 +79,27 @@ static void check_processes(Fixture *fixture)
     }
 }
 
-static uint64_t journal_bytes(const RegionRun *run)
+static unsigned journal_sites(const RegionRun *run)
 {
-    uint64_t bytes = 0;
+    unsigned sites = 0;
     g_autoptr(GDir) directory = g_dir_open(run->journals, 0, NULL);
     for (const char *name; (name = g_dir_read_name(directory));) {
         g_autofree char *path = g_build_filename(run->journals, name, NULL);
         g_autoptr(OvJournal) journal = ov_journal_read(path, UINT64_MAX);
-        bytes += journal ? journal->header->used_bytes : 0;
+        sites += journal ? journal->sites->len : 0;
     }
-    return bytes;
+    return sites;
 }
 
 static void check_memory(Fixture *fixture)
 {
-    g_autoptr(RegionRun) once = run_lives(fixture, "repeat", "1");
     g_autoptr(RegionRun) often = run_lives(fixture, "repeat", "2000");
     assert_plain_region(often, 2000, 1);
-    assert_true(journal_bytes(once) > 0);
-    assert_int_equal(journal_bytes(often), journal_bytes(once));
+    assert_int_equal(journal_sites(often), 2);
+    /* Six threads open the region, but no more than three live at once. */
+    g_autoptr(RegionRun) threads =
+        run_lives(fixture, "threads", NULL);
+    assert_in_range(journal_sites(threads), 2, 3 * 2);
 }
 
 static void check_all(Fixture *fixture, char *compiler)
@@ -116,6 +118,11 @@ static void follows_libgomp(void **state)
 static void follows_libomp(void **state)
 {
     check_all(*state, "clang-19");
+    /* libomp's helper threads are in a region of its own until the program ends. */
+    g_autoptr(RegionRun) run =
+        run_lives(*state, "offload", NULL);
+    assert_int_equal(run->regions->len, 1);
+    assert_true(run->summary->serial_seconds >= 0.05);
 }
 
 static void counts_once_when_gcc_code_runs_on_libomp(void **state)

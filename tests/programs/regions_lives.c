@@ -92,6 +92,12 @@ int main(int argc, char **argv)
         for (long i = 0; i < count; i++) {
             open_region(2, 0);
         }
+    } else if (strcmp(mode, "offload") == 0) {
+#pragma omp target nowait
+        work_for(0);
+#pragma omp taskwait
+        open_regions(NULL);
+        work_for(50000);
     } else if (strcmp(mode, "fork") == 0) {
         fork_between_regions();
     } else if (strcmp(mode, "exec") == 0) {

@@ -1,6 +1,7 @@
 /* The tool interface of OpenMP 5, which libomp and its descendants offer. The few types and numbers
  * needed are fixed by the standard and declared here, since gcc ships no omp-tools.h. */
 #include "probe/openmp/journal.h"
+#include "probe/openmp/loaded.h"
 #include "probe/openmp/runtime.h"
 #include "probe/openmp/team.h"
 
@@ -47,6 +48,7 @@ enum {
 };
 
 static const void *runtime_address;
+static OvLoaded runtime_library; /* empty if the runtime is linked into the executable */
 static OV_THREAD_LOCAL const void *forked_body;
 
 /* OMPT names a region by a return address, which after a tail call lies in the wrong function. So
@@ -102,8 +104,11 @@ static void on_parallel_begin(ToolData *task, const void *frame, ToolData *paral
     (void)task, (void)frame, (void)threads;
     const void *region = forked_body ? forked_body : return_address ? return_address - 1 : NULL;
     forked_body = NULL;
-    /* A league of teams is no region, nor is what the runtime opens for each of its teams. */
-    bool is_region = region && !(flags & PARALLEL_LEAGUE);
+    /* Not a league of teams, nor what the runtime opens for itself: its helper threads stay in one
+     * region to the end, which would hide all serial time. */
+    bool is_internal = !region || ((uintptr_t)region >= runtime_library.start &&
+                                   (uintptr_t)region < runtime_library.end);
+    bool is_region = !is_internal && !(flags & PARALLEL_LEAGUE);
     parallel->pointer = is_region ? ov_team_open(region, runtime_address) : NULL;
 }
 
@@ -166,6 +171,10 @@ static int initialize(Lookup *lookup, int device, ToolData *data)
 {
     (void)device, (void)data;
     runtime_address = (const void *)lookup;
+    OvLoaded loaded;
+    if (ov_loaded_at(runtime_address, &loaded) && loaded.name[0]) {
+        runtime_library = loaded;
+    }
     SetCallback *set_callback = (SetCallback *)lookup("ompt_set_callback");
     set_callback(EVENT_PARALLEL_BEGIN, (Function *)on_parallel_begin);
     set_callback(EVENT_PARALLEL_END, (Function *)on_parallel_end);
