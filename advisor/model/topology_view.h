@@ -31,7 +31,7 @@ typedef enum {
 } OvBinding;
 extern const char *const ov_binding_names[];
 
-/* A working thread: one with at least a fiftieth of the busiest thread's time. */
+/* A working thread: one with at least a twentieth of the busiest thread's time. */
 typedef struct {
     long index; /* in order of creation */
     long pid;

@@ -9,7 +9,7 @@
 typedef struct {
     const OvSite *site;
     bool of_counter;
-    const OvFunction *function; /* NULL outside every symbol */
+    const OvFunction *function; /* NULL outside the user's functions */
     uint64_t address;
 } OvHit;
 

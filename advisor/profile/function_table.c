@@ -1,5 +1,6 @@
 #include "profile/function_table.h"
 
+#include "binary/names.h"
 #include "model/warning.h"
 #include "profile/category.h"
 #include "profile/loop_table.h"
@@ -18,12 +19,13 @@ static const double LEAST_COVERAGE_FOR_WARNING = 2;
 typedef struct {
     const OvImage *image;
     char *name;
+    OvCategory category;
     OvModule *module;     /* NULL if it cannot be read */
     char *failure;        /* and then why, if it was a file */
     OvLoopFinder *finder; /* made on first use */
     double seconds;
     double unnamed_seconds;
-    GHashTable *group_of; /* by OvFunction, NULL included */
+    GHashTable *group_of; /* by the start of a symbol; 0 for code without one */
 } File;
 
 /* What becomes one row: a function with its clones, or the rest of a file. */
@@ -76,6 +78,7 @@ static File *file_of(Table *table, const OvImage *image)
     file = g_new0(File, 1);
     file->image = image;
     file->name = g_path_get_basename(image->path);
+    file->category = ov_categorize(table->categorizer, file->name, image->is_program, NULL);
     file->group_of = g_hash_table_new(NULL, NULL);
     g_hash_table_insert(table->files, (void *)image, file);
     g_autoptr(GError) error = NULL;
@@ -88,30 +91,47 @@ static File *file_of(Table *table, const OvImage *image)
     return file;
 }
 
-static OvRow *describe(const Table *table, const File *file, const OvFunction *function)
+static bool is_users_code(OvCategory category)
+{
+    return category == OV_CATEGORY_EXE || category == OV_CATEGORY_OTHERS;
+}
+
+/* `symbol` is NULL for code without one, and `function` for code that is not the user's. */
+static OvRow *describe(const Table *table, const File *file, const char *symbol,
+                       const OvFunction *function)
 {
     OvRow *row = ov_row_new();
     row->module = g_strdup(file->name);
-    row->category = ov_categorize(table->categorizer, file->name, file->image->is_program,
-                                  function ? function->name : NULL);
-    if (!function) {
-        row->name = g_strdup_printf(file->name[0] == '[' ? "%s" : "[%s]", file->name);
-        return row;
+    if (function) {
+        row->name = g_strdup(function->name);
+        row->file = g_strdup(function->source.file);
+        row->line = function->source.line > 0 ? function->source.line : OV_UNKNOWN;
+        row->compile_options = g_strdup(function->options);
+    } else if (symbol) {
+        row->name = ov_symbol_readable(symbol);
     }
-    row->name = g_strdup(function->name);
-    row->file = g_strdup(function->source.file);
-    row->line = function->source.line > 0 ? function->source.line : OV_UNKNOWN;
-    row->compile_options = g_strdup(function->options);
+    row->category =
+        ov_categorize(table->categorizer, file->name, file->image->is_program, row->name);
+    if (!row->name) {
+        row->name = g_strdup_printf(file->name[0] == '[' ? "%s" : "[%s]", file->name);
+    }
     return row;
 }
 
-static Group *group_of(Table *table, File *file, const OvFunction *function)
+static Group *place_hit(Table *table, File *file, OvHit *hit)
 {
-    Group *group = g_hash_table_lookup(file->group_of, function);
+    OvFunction bare = {0};
+    /* Inflating the debug information of libc would take longer than all the rest. */
+    if (file->module && ov_module_address(file->module, hit->site->file_offset, &hit->address) &&
+        ov_module_symbol(file->module, hit->address, &bare) && is_users_code(file->category)) {
+        hit->function = ov_module_function(file->module, hit->address);
+    }
+    file->unnamed_seconds += bare.symbol || hit->of_counter ? 0 : hit->site->amount;
+    Group *group = g_hash_table_lookup(file->group_of, GSIZE_TO_POINTER(bare.start));
     if (group) {
         return group;
     }
-    g_autoptr(OvRow) row = describe(table, file, function);
+    g_autoptr(OvRow) row = describe(table, file, bare.symbol, hit->function);
     g_autofree char *key = g_strdup_printf("%s\n%s\n%s:%ld", file->image->path, row->name,
                                            row->file ? row->file : "", row->line);
     group = g_hash_table_lookup(table->groups_by_key, key);
@@ -120,7 +140,7 @@ static Group *group_of(Table *table, File *file, const OvFunction *function)
         g_ptr_array_add(table->groups, group);
         g_hash_table_insert(table->groups_by_key, g_steal_pointer(&key), group);
     }
-    g_hash_table_insert(file->group_of, (void *)function, group);
+    g_hash_table_insert(file->group_of, GSIZE_TO_POINTER(bare.start), group);
     return group;
 }
 
@@ -131,15 +151,11 @@ static void add_sites(Table *table, GHashTable *sites, bool of_counter)
     for (const OvSite *site; g_hash_table_iter_next(&each, (void **)&site, NULL);) {
         File *file = file_of(table, site->image);
         OvHit hit = {.site = site, .of_counter = of_counter};
-        if (file->module && ov_module_address(file->module, site->file_offset, &hit.address)) {
-            hit.function = ov_module_function(file->module, hit.address);
-        }
-        Group *group = group_of(table, file, hit.function);
+        Group *group = place_hit(table, file, &hit);
         g_array_append_val(group->hits, hit);
         if (!of_counter) {
             group->seconds += site->amount;
             file->seconds += site->amount;
-            file->unnamed_seconds += hit.function ? 0 : site->amount;
         }
     }
 }
@@ -182,18 +198,11 @@ static void fold_the_cold(GPtrArray *groups)
     }
 }
 
-static bool is_users_code(OvCategory category)
-{
-    return category == OV_CATEGORY_EXE || category == OV_CATEGORY_OTHERS;
-}
-
-static void warn_of_file(const Table *table, const File *file, double cpu_seconds,
-                         GPtrArray *warnings)
+static void warn_of_file(const File *file, double cpu_seconds, GPtrArray *warnings)
 {
     double coverage = 100 * file->seconds / cpu_seconds;
     double unnamed_coverage = 100 * file->unnamed_seconds / cpu_seconds;
-    OvCategory category =
-        ov_categorize(table->categorizer, file->name, file->image->is_program, NULL);
+    OvCategory category = file->category;
     if (coverage < LEAST_COVERAGE_FOR_WARNING) {
         return;
     }
@@ -275,7 +284,7 @@ void ov_function_table_fill(OvProfile *profile, const OvSampling *sampling, GPtr
     for (guint i = 0; i < groups->len; i++) {
         Group *group = groups->pdata[i];
         if (group->file) {
-            warn_of_file(&table, group->file, profile->cpu_seconds, warnings);
+            warn_of_file(group->file, profile->cpu_seconds, warnings);
         }
         if (group->seconds > 1e-9) {
             add_row(profile, columns, group, warnings);

@@ -5,7 +5,7 @@ enum {
     MOST_THREADS_PER_PU = 3,
 };
 
-static const double LEAST_WORKING_SHARE = 0.02; /* of the busiest thread's time */
+static const double LEAST_WORKING_SHARE = 0.05; /* of the busiest thread's time */
 static const double MIGRATED_BELOW_SHARE = 0.95;
 static const double SETTLED_SHARE = 0.75;
 static const double LEAST_OVERLAP_SHARE = 0.1;

@@ -4,8 +4,8 @@
 Usage: sampler.py BUILD/tests/profile_once ROUNDS COMMAND...
 
 Each round runs COMMAND plain, under our samplers and under `perf record`, in random order, and
-ratios are taken within the round. Our analysis is all of our time outside the program's; perf's
-is `perf report` alone.
+ratios are taken within the round. "All but the program" adds start-up and clean-up to the
+analysis, on both sides.
 """
 import collections
 import itertools
@@ -92,9 +92,11 @@ def run_round(tool, command, directory):
     figures = {"plain run, s": program_s.pop("plain"), "perf report, s": report_s}
     for name in sorted(program_s):
         figures[f"{name} / plain"] = program_s[name] / figures["plain run, s"]
-    for name in ("perf_event", "openmp"):
-        figures[f"{name} analysis / perf report"] = outside_s[name] / report_s
     profile = json.loads(outputs["perf_event"])
+    figures["analysis / perf report"] = profile["analysis_seconds"] / report_s
+    figures["all but the program / perf's"] = outside_s["openmp"] / (
+        outside_s["perf record"] + report_s
+    )
     figures["largest difference in share, separate runs"] = largest_difference(profile, report)[0]
     return figures
 
