@@ -33,6 +33,7 @@ static void space_release(void *space)
 static void image_free(void *image)
 {
     g_free(((OvImage *)image)->path);
+    g_free(((OvImage *)image)->version);
     g_free(image);
 }
 
@@ -91,17 +92,20 @@ void ov_tally_name_counter(OvTally *tally, uint64_t stream, guint counter)
     g_hash_table_insert(tally->counter_of, GSIZE_TO_POINTER(stream), GUINT_TO_POINTER(counter + 1));
 }
 
-static gint64 change_time_ns(const char *path)
+static char *version_of(const char *path)
 {
     struct stat status;
-    return path[0] == '/' && stat(path, &status) == 0 && S_ISREG(status.st_mode)
-               ? status.st_ctim.tv_sec * G_GINT64_CONSTANT(1000000000) + status.st_ctim.tv_nsec
-               : 0;
+    if (path[0] != '/' || stat(path, &status) != 0 || !S_ISREG(status.st_mode)) {
+        return NULL;
+    }
+    return g_strdup_printf("%lu %ld %ld.%ld", status.st_ino, status.st_size, status.st_mtim.tv_sec,
+                           status.st_mtim.tv_nsec);
 }
 
 bool ov_image_is_unchanged(const OvImage *image)
 {
-    return image->change_ns != 0 && image->change_ns == change_time_ns(image->path);
+    g_autofree char *version = version_of(image->path);
+    return version && g_strcmp0(version, image->version) == 0;
 }
 
 static OvImage *image_at(OvTally *tally, const char *path)
@@ -113,7 +117,7 @@ static OvImage *image_at(OvTally *tally, const char *path)
     if (!image) {
         image = g_new0(OvImage, 1);
         image->path = g_strdup(path);
-        image->change_ns = change_time_ns(path);
+        image->version = version_of(path);
         g_hash_table_insert(tally->images, image->path, image);
     }
     return image;

@@ -10,8 +10,8 @@
 /* A mapped file, or code without one such as "[vdso]". */
 typedef struct {
     char *path;
-    bool is_program;  /* some process executed it */
-    gint64 change_ns; /* its ctime when first seen; 0 if it was gone */
+    bool is_program; /* some process executed it */
+    char *version;   /* inode, size and time of the file when first seen; NULL if it was gone */
 } OvImage;
 
 /* What one thread, or one counter, added up at one instruction. */
