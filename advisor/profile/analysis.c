@@ -49,8 +49,8 @@ static void warn_of_gaps(const OvProfile *profile, const OvSampling *sampling, G
         ov_warn(warnings, "lost_samples", "%.0f%% of the CPU time has no samples: %s",
                 100 * profile->lost_seconds / profile->cpu_seconds,
                 sampling->by_timer
-                    ? "the timer cannot enter a program that is statically linked or clears "
-                      "LD_PRELOAD; link it dynamically, or allow perf_event"
+                    ? "the timer misses brief processes, and any that is statically linked or "
+                      "clears LD_PRELOAD; link dynamically, or allow perf_event"
                     : "processes were too brief or privileged, or the rate is too high");
     } else if (profile->samples < FEW_SAMPLES) {
         ov_warn(warnings, "few_samples",
