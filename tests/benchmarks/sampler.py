@@ -4,8 +4,8 @@
 Usage: sampler.py BUILD/tests/profile_once ROUNDS COMMAND...
 
 Each round runs COMMAND plain, under our samplers and under `perf record`, in random order, and
-ratios are taken within the round. "All but the program" adds start-up and clean-up to the
-analysis, on both sides.
+ratios are taken within the round. "All but the program" adds our start-up, the regions'
+analysis and clean-up to the analysis of the samples.
 """
 import collections
 import itertools
@@ -94,9 +94,7 @@ def run_round(tool, command, directory):
         figures[f"{name} / plain"] = program_s[name] / figures["plain run, s"]
     profile = json.loads(outputs["perf_event"])
     figures["analysis / perf report"] = profile["analysis_seconds"] / report_s
-    figures["all but the program / perf's"] = outside_s["openmp"] / (
-        outside_s["perf record"] + report_s
-    )
+    figures["all but the program / perf report"] = outside_s["openmp"] / report_s
     figures["largest difference in share, separate runs"] = largest_difference(profile, report)[0]
     return figures
 
