@@ -98,6 +98,7 @@ GPtrArray *ov_store_history(OvStore *store, const char *text, GError **error)
         "  json_extract(recommendation, '$.label') AS label "
         "FROM study AS s "
         "WHERE instr(json_extract(s.program, '$.directory'), ?1)"
+        "  OR instr(json_extract(s.program, '$.run'), ?1)"
         "  OR instr(json_extract(s.machine, '$.host'), ?1)"
         "  OR EXISTS (SELECT 1 FROM json_each(s.program, '$.sources') WHERE instr(value, ?1)) "
         "ORDER BY study DESC",

@@ -188,7 +188,8 @@ static bool is_source_function(const char *symbol)
 
 static bool is_region_entry(const char *symbol)
 {
-    return ov_symbol_is_outlined(symbol) && !strstr(symbol, "_debug__");
+    return ov_symbol_is_outlined(symbol) &&
+           !g_regex_match_simple("_debug__[.0-9]*$", symbol, G_REGEX_RAW, 0);
 }
 
 static void name_outlined(OvModule *module, OvFunction *function, const OvDebugFunction *debug)

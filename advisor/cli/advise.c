@@ -4,14 +4,13 @@
 
 static int run(const OvOptions *options, GError **error)
 {
-    static const OvStudyKind kind = {"advise", ov_advise, ov_advise_plan};
-    return ov_run_study(&kind, options, error);
+    return ov_run_study(&ov_advise_kind, options, error);
 }
 
 const OvSubcommand ov_advise_command = {
     .name = "advise",
     .operands = "SOURCE... [-- ARGUMENTS]",
     .summary = "Find a faster way to build and run a program, and prove it",
-    .takes_program = true,
+    .takes = OV_TAKES_SOURCES,
     .run = run,
 };

@@ -9,18 +9,20 @@
 #define ONE G_OPTION_ARG_FILENAME
 #define MANY G_OPTION_ARG_FILENAME_ARRAY
 #define SWITCH G_OPTION_ARG_NONE
-#define COMMON(member) offsetof(OvOptions, member), false
-#define PROGRAM(member) offsetof(OvOptions, program.member), true
+#define COMMON(member) offsetof(OvOptions, member), OV_TAKES_NO_PROGRAM
+#define PROGRAM(member) offsetof(OvOptions, program.member), OV_TAKES_SOURCES
 
 static const struct {
     const char *name;
     char letter;
     GOptionArg kind;
     size_t offset;
-    bool about_program;
+    OvProgramForm needs;
     const char *value;
     const char *help;
 } OPTIONS[] = {
+    {"run", 0, ONE, offsetof(OvOptions, program.run), OV_TAKES_BINARY, "CMD",
+     "Run this existing binary instead of building"},
     {"compiler", 0, MANY, PROGRAM(compilers), "NAME",
      "Compilers to try; default: the newest of each"},
     {"baseline", 0, ONE, PROGRAM(baseline), "FLAGS",
@@ -90,8 +92,8 @@ static GStrv own_words(const OvSubcommand *command, char *const *word, OvProgram
     GStrv own = NULL;
     ov_words_add(&own, "ovadvise");
     for (; *word; word++) {
-        GStrv *bare = command->takes_program ? bare_flags_for(*word, program) : NULL;
-        if (command->takes_program && g_str_equal(*word, "--")) {
+        GStrv *bare = command->takes ? bare_flags_for(*word, program) : NULL;
+        if (command->takes && g_str_equal(*word, "--")) {
             ov_words_extend(&program->arguments, word + 1);
             break;
         }
@@ -114,7 +116,7 @@ bool ov_options_parse(const OvSubcommand *command, char *const *arguments, OvOpt
     GOptionEntry entries[G_N_ELEMENTS(OPTIONS) + 2] = {
         {G_OPTION_REMAINING, 0, 0, MANY, &options->operands}};
     for (size_t i = 0, count = 1; i < G_N_ELEMENTS(OPTIONS); i++) {
-        if (command->takes_program || !OPTIONS[i].about_program) {
+        if (command->takes >= OPTIONS[i].needs) {
             entries[count++] =
                 (GOptionEntry){OPTIONS[i].name, OPTIONS[i].letter, 0, OPTIONS[i].kind,
                                G_STRUCT_MEMBER_P(options, OPTIONS[i].offset)};
@@ -128,7 +130,7 @@ bool ov_options_parse(const OvSubcommand *command, char *const *arguments, OvOpt
     if (!g_option_context_parse_strv(context, &own, &complaint)) {
         bool unknown = g_error_matches(complaint, G_OPTION_ERROR, G_OPTION_ERROR_UNKNOWN_OPTION);
         return ov_fail(error, OV_ERROR_USAGE, "%s.%s See `ovadvise %s --help`", complaint->message,
-                       unknown && command->takes_program
+                       unknown && command->takes
                            ? " Compiler flags go in --cflags or --baseline, and the program's own "
                              "arguments after --."
                            : "",
@@ -161,7 +163,7 @@ char *ov_options_help(const OvSubcommand *command)
     g_string_append_printf(help, "Usage: ovadvise %s [OPTION...] %s\n\n%s.\n\nOptions:\n",
                            command->name, command->operands, command->summary);
     for (size_t i = 0; i < G_N_ELEMENTS(OPTIONS); i++) {
-        if (command->takes_program || !OPTIONS[i].about_program) {
+        if (command->takes >= OPTIONS[i].needs) {
             char letter[] = {'-', OPTIONS[i].letter, ',', '\0'};
             g_autofree char *form = g_strdup_printf("--%s %s", OPTIONS[i].name,
                                                     OPTIONS[i].value ? OPTIONS[i].value : "");

@@ -6,7 +6,7 @@
 /* As typed. program_options.h gives them meaning. */
 typedef struct {
     GStrv compilers, flag_sets, cflags, ldflags, threads, ignore, inputs;
-    char *baseline, *budget, *timeout, *tolerance, *check, *expect_exit, *stdin_file, *seed;
+    char *run, *baseline, *budget, *timeout, *tolerance, *check, *expect_exit, *stdin_file, *seed;
     GStrv bare_cflags, bare_ldflags;
     GStrv arguments; /* after -- */
     gboolean dry_run;
@@ -19,11 +19,17 @@ typedef struct {
     OvProgramOptions program;
 } OvOptions;
 
+typedef enum {
+    OV_TAKES_NO_PROGRAM,
+    OV_TAKES_SOURCES,
+    OV_TAKES_BINARY, /* as well as sources */
+} OvProgramForm;
+
 typedef struct {
     const char *name;
     const char *operands; /* for the usage line */
     const char *summary;
-    bool takes_program;
+    OvProgramForm takes;
 
     /* Returns the exit code, or sets `error`. */
     int (*run)(const OvOptions *options, GError **error);

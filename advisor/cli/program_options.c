@@ -92,6 +92,7 @@ static bool parse_workload(const OvOptions *options, OvWorkload *workload, GErro
     const OvProgramOptions *given = &options->program;
     workload->directory = g_get_current_dir();
     workload->sources = g_strdupv(options->operands);
+    workload->run = g_strdup(given->run);
     workload->cflags = g_strdupv(given->bare_cflags);
     workload->arguments = g_strdupv(given->arguments);
     workload->inputs = g_strdupv(given->inputs);
@@ -135,7 +136,11 @@ bool ov_request_parse(const OvOptions *options, const char *command, OvParsedReq
     parsed->workload = ov_workload_new();
     parsed->flag_sets = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
     parsed->threads = g_array_new(FALSE, FALSE, sizeof(long));
-    if (!options->operands) {
+    if (options->operands && given->run) {
+        return ov_fail(error, OV_ERROR_USAGE,
+                       "give source files or --run, not both; put the whole command in quotes");
+    }
+    if (!options->operands && !given->run) {
         return ov_fail(error, OV_ERROR_USAGE,
                        "name the program's source files, as in `ovadvise main.c -- ARGUMENTS`. See "
                        "`ovadvise --help`");

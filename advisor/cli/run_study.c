@@ -9,7 +9,8 @@ static int report(const OvStudy *study, const OvDestination *destination, bool q
                   GError **error)
 {
     bool on_screen = !destination->path && destination->style.format == OV_FORMAT_TEXT;
-    bool only_the_error = study->error && study->trials->len == 0;
+    bool only_the_error =
+        study->error && isnan(study->baseline->seconds) && !study->baseline->profile;
     if (!(on_screen && only_the_error) &&
         !ov_destination_write(destination, ov_report_study(study, destination->style), error)) {
         return OV_EXIT_FAILURE;

@@ -2,9 +2,15 @@
 
 #include "engine/baseline.h"
 #include "engine/confirm.h"
+#include "engine/dry_run.h"
 #include "engine/pgo.h"
+#include "engine/profiling.h"
+#include "engine/remedies.h"
 #include "rules/costs.h"
 #include "toolchain/commands.h"
+
+/* A profile of the baseline may take this share of the budget; the search needs the rest. */
+static const double PROFILE_SHARE = 0.08;
 
 static OvAdvice *advice_for(OvSession *session, OvContender *contender, OvVerdict verdict)
 {
@@ -56,26 +62,88 @@ static void warn_if_unchecked(OvSession *session)
     }
 }
 
-OvStudy *ov_advise(OvHost *host, const OvRequest *request, GError **error)
+static bool profile_baseline(OvSession *session, GError **error)
 {
-    g_autoptr(OvSession) session = ov_session_new(host, request, error);
+    OvContest *contest = session->contest;
+    double cost_s = ov_profile_cost_s(session, contest->baseline);
+    if (cost_s > PROFILE_SHARE * session->study->budget) {
+        return true; /* after the search, if time is left */
+    }
+    if (!ov_take_profile(session, contest->baseline, error)) {
+        return false;
+    }
+    ov_find_causes(session, contest->baseline, contest->baseline->choice.threads);
+    contest->reserved_s = cost_s + ov_remedies_reserve_s(contest);
+    return true;
+}
+
+/* Says why the advice helps, and what is left to gain with it. */
+static bool explain(OvSession *session, const OvWinners *winners, GError **error)
+{
+    OvContest *contest = session->contest;
+    OvContender *winner = winners->recommended ? winners->recommended : winners->unchanged;
+    contest->reserved_s = 0;
+    if (!ov_take_profile(session, contest->baseline, error) ||
+        !ov_take_profile(session, winner, error)) {
+        return false;
+    }
+    ov_find_causes(session, contest->baseline, winner->choice.threads);
+    ov_find_causes(session, winner, winner->choice.threads);
+    if (!contest->baseline->trial->profile || !winner->trial->profile) {
+        ov_warn(session->study->warnings, "not_profiled",
+                "the budget left no time for a profile, so findings may be missing; `ovadvise "
+                "profile` makes one");
+    }
+    return session->space.flag_sets->len > 0 || ov_try_remedies(contest, error);
+}
+
+static bool investigate(OvSession *session, OvWinners *winners, GError **error)
+{
+    OvContest *contest = session->contest;
+    if (!ov_baseline_start(contest, OV_PURPOSE_WARM_UP, error) ||
+        !ov_baseline_learn(contest, error)) {
+        return false;
+    }
+    warn_if_unchecked(session);
+    OvFinalists finalists;
+    bool finished = profile_baseline(session, error) &&
+                    ov_search(contest, &session->space, &finalists, error) &&
+                    ov_confirm(contest, finalists, winners, error) &&
+                    explain(session, winners, error);
+    warn_if_unchecked(session);
+    ov_note_search_speedups(contest);
+    return finished;
+}
+
+static OvSession *open_session(OvHost *host, const OvRequest *request, GError **error)
+{
+    OvSession *session = ov_session_new(host, request, error);
+    if (session) {
+        ov_contest_enter(session->contest, ov_session_baseline(session));
+    }
+    return session;
+}
+
+static OvStudy *make_study(OvHost *host, const OvRequest *request, GError **error)
+{
+    g_autoptr(OvSession) session = open_session(host, request, error);
     if (!session || !ov_session_begin(session, error)) {
         return NULL;
     }
-    OvContest *contest = session->contest;
+    OvContender *baseline = session->contest->baseline;
     g_autoptr(GError) failure = NULL;
-    OvWinners winners = {.unchanged = contest->baseline};
-    if (ov_baseline_start(contest, &failure) && ov_baseline_learn(contest, &failure)) {
-        OvFinalists finalists;
-        warn_if_unchecked(session);
-        if (ov_search(contest, &session->space, &finalists, &failure)) {
-            ov_confirm(contest, finalists, &winners, &failure);
-        }
-        warn_if_unchecked(session);
-        ov_note_search_speedups(contest);
-    }
-    if (contest->baseline->timings->len > 0 && ov_contender_is_sound(contest->baseline)) {
+    OvWinners winners = {.unchanged = baseline};
+    investigate(session, &winners, &failure);
+    if (baseline->timings->len > 0 && ov_contender_is_sound(baseline)) {
         give_advice(session, &winners);
     }
     return ov_session_finish(session, failure);
 }
+
+static OvPlan *make_plan(OvHost *host, const OvRequest *request, GError **error)
+{
+    g_autoptr(OvSession) session = open_session(host, request, error);
+    return session ? ov_search_plan(session) : NULL;
+}
+
+const OvStudyKind ov_advise_kind = {"advise", make_study, make_plan};

@@ -42,6 +42,9 @@ static char *run_remedy(const OvContest *contest, const OvRun *run)
     if (run->status == OV_STATUS_TIMED_OUT && contest->run_timeout_s > 0) {
         return g_strdup("Raise --timeout, or give it a smaller input.");
     }
+    if (run->status == OV_STATUS_TIMED_OUT && contest->baseline->choice.debug) {
+        return g_strdup("If it is only slow, raise --budget or --timeout.");
+    }
     if (run->status == OV_STATUS_TIMED_OUT) {
         return g_strdup_printf(
             "If it is only slow, give it a smaller input, or raise --budget: the "
@@ -78,8 +81,11 @@ bool ov_baseline_holds(const OvContest *contest, GError **error)
         return true;
     }
     g_autofree char *remedy = run_remedy(contest, baseline->last_run);
-    return ov_fail(error, OV_ERROR_PROGRAM, "%s, built with %s%s %s\n%s", name, trial->label,
-                   trial->status == OV_STATUS_OK ? ", ran, but" : ",", trial->detail, remedy);
+    g_autofree char *built = baseline->choice.compiler
+                                 ? g_strdup_printf(", built with %s,", trial->label)
+                                 : g_strdup("");
+    return ov_fail(error, OV_ERROR_PROGRAM, "%s%s %s%s\n%s", name, built,
+                   trial->status == OV_STATUS_OK ? "ran, but " : "", trial->detail, remedy);
 }
 
 static bool run_once(OvContest *contest, OvPurpose purpose, GError **error)
@@ -91,23 +97,24 @@ static bool run_once(OvContest *contest, OvPurpose purpose, GError **error)
 }
 
 /* Large local arrays are common in HPC codes, whose users raise the limit in their job scripts. */
-static bool retry_with_large_stack(OvContest *contest, GError **error)
+static bool retry_with_large_stack(OvContest *contest, OvPurpose purpose, GError **error)
 {
     OvWorkload *program = contest->study->program;
-    OvContender *baseline = contest->baseline;
     rlim_t bytes = ov_large_stack_limit().rlim_cur;
     program->stack_limit = bytes == RLIM_INFINITY
                                ? g_strdup("unlimited")
                                : g_strdup_printf("%lu", (unsigned long)bytes / 1024);
-    OvContender *fresh = ov_choice_realize(contest, baseline->choice);
-    fresh->trial->id = baseline->trial->id;
-    ov_trial_free(baseline->trial);
-    baseline->trial = g_steal_pointer(&fresh->trial);
-    ov_contender_free(fresh);
-    if (!run_once(contest, OV_PURPOSE_WARM_UP, error)) {
+    for (guint i = 0; i < contest->contenders->len; i++) {
+        OvContender *contender = contest->contenders->pdata[i];
+        g_autoptr(OvContender) fresh = ov_choice_realize(contest, contender->choice);
+        fresh->trial->id = contender->trial->id;
+        ov_trial_free(contender->trial);
+        contender->trial = g_steal_pointer(&fresh->trial);
+    }
+    if (!run_once(contest, purpose, error)) {
         return false;
     }
-    if (baseline->last_run->signal != SIGSEGV) {
+    if (contest->baseline->last_run->signal != SIGSEGV) {
         ov_warn(contest->study->warnings, "large_stack",
                 "%s overflows the usual stack, so every run gets `ulimit -s %s` and larger thread "
                 "stacks",
@@ -116,7 +123,7 @@ static bool retry_with_large_stack(OvContest *contest, GError **error)
     return true;
 }
 
-bool ov_baseline_start(OvContest *contest, GError **error)
+bool ov_baseline_start(OvContest *contest, OvPurpose purpose, GError **error)
 {
     OvContender *baseline = contest->baseline;
     g_autoptr(GPtrArray) alone = g_ptr_array_new();
@@ -131,34 +138,51 @@ bool ov_baseline_start(OvContest *contest, GError **error)
                        "%s was still building after %.0f s; raise --budget if that is usual",
                        baseline->trial->label, limit_s);
     }
-    return run_once(contest, OV_PURPOSE_WARM_UP, error) &&
-           (baseline->last_run->signal != SIGSEGV || retry_with_large_stack(contest, error)) &&
-           ov_baseline_holds(contest, error);
+    guint warnings = contest->study->warnings->len;
+    if (!run_once(contest, purpose, error)) {
+        return false;
+    }
+    if (baseline->last_run->signal == SIGSEGV) {
+        g_ptr_array_set_size(contest->study->warnings,
+                             (int)warnings); /* about a run that is void */
+        return retry_with_large_stack(contest, purpose, error) && ov_baseline_holds(contest, error);
+    }
+    return ov_baseline_holds(contest, error);
+}
+
+bool ov_baseline_repeat(OvContest *contest, GError **error)
+{
+    return contest->baseline->trial->seconds > ov_contest_time_left_s(contest) ||
+           (run_once(contest, OV_PURPOSE_SEARCH, error) && ov_baseline_holds(contest, error));
+}
+
+void ov_baseline_warn_if_short(OvContest *contest)
+{
+    double seconds = contest->baseline->trial->seconds;
+    if (seconds < SHORTEST_TIMED_S) {
+        ov_warn(contest->study->warnings, "too_short",
+                "one run takes %.2g ms, which is too short to time: much of it is process "
+                "start-up. Give the program a larger input, for half a second or more",
+                seconds * 1e3);
+    }
 }
 
 bool ov_baseline_learn(OvContest *contest, GError **error)
 {
     OvStudy *study = contest->study;
-    const OvTrial *trial = contest->baseline->trial;
-    double plan_s = smallest_plan_s(contest, trial->seconds);
+    double run_s = contest->baseline->trial->seconds;
+    double plan_s = smallest_plan_s(contest, run_s);
     if (plan_s > study->budget) {
         ov_warn(study->warnings, "budget_too_small",
                 "one run takes %.3g s, so the smallest useful plan takes about %.0f s, and the "
                 "budget is %.3g s. Pass --budget %.0fs or more, or a smaller input",
-                trial->seconds, ceil(plan_s), study->budget, ceil(1.5 * plan_s));
+                run_s, ceil(plan_s), study->budget, ceil(1.5 * plan_s));
     }
-    int runs = 2 * plan_s < study->budget ? 2 : 1;
-    for (; runs > 0 && trial->seconds < ov_contest_time_left_s(contest); runs--) {
-        if (!run_once(contest, OV_PURPOSE_SEARCH, error) || !ov_baseline_holds(contest, error)) {
-            return false;
-        }
+    if (!ov_baseline_repeat(contest, error) ||
+        (2 * plan_s < study->budget && !ov_baseline_repeat(contest, error))) {
+        return false;
     }
-    if (trial->seconds < SHORTEST_TIMED_S) {
-        ov_warn(study->warnings, "too_short",
-                "one run takes %.2g ms, which is too short to time: much of it is process "
-                "start-up. Give the program a larger input, for half a second or more",
-                trial->seconds * 1e3);
-    }
+    ov_baseline_warn_if_short(contest);
     ov_contest_was_crowded(contest);
     return true;
 }

@@ -5,10 +5,14 @@
 
 /* Builds the baseline and runs it once. One that fails is OV_ERROR_PROGRAM, with the option that
  * helps. One that overflows its stack gets a larger stack, for the whole study. */
-bool ov_baseline_start(OvContest *contest, GError **error);
+bool ov_baseline_start(OvContest *contest, OvPurpose purpose, GError **error);
 
-/* Runs it again to learn its time and what varies by itself, and warns if it is too short to time
- * or too long for the budget. */
+/* Runs it once more, if there is time, to learn what varies in its results by itself. */
+bool ov_baseline_repeat(OvContest *contest, GError **error);
+
+void ov_baseline_warn_if_short(OvContest *contest);
+
+/* Prepares a search: both of the above, and a warning if the program is too long for the budget. */
 bool ov_baseline_learn(OvContest *contest, GError **error);
 
 /* Fails as ov_baseline_start does if any of its runs so far went wrong. */

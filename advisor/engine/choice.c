@@ -65,18 +65,41 @@ static void add_setting(GStrv *env, const char *setting, GStrv inherited)
                   setting + name_length + 2);
 }
 
+static const char *driver_for(const OvContest *contest, OvChoice choice)
+{
+    return choice.compiler->drivers[ov_workload_link_language(
+        choice.version ? choice.version : contest->study->program)];
+}
+
+/* Ours come last, so that an -O in --cflags does not undo them. */
+static void set_build(OvVariant *variant, const OvContest *contest, OvChoice choice,
+                      char *const *tuning)
+{
+    g_autofree char *debug = choice.debug ? ov_compiler_setting(choice.compiler, "debug") : NULL;
+    variant->compiler = g_strdup(driver_for(contest, choice));
+    ov_words_extend(&variant->flags, contest->study->program->cflags);
+    ov_words_extend(&variant->flags, tuning);
+    ov_words_parse(&variant->flags, debug ? debug : "", NULL);
+    add_flag(&variant->flags, choice.compiler->openmp_flag);
+}
+
 /* Settings are long, so a label names their tweak instead. */
 static char *label_of(const OvContest *contest, OvChoice choice, char *const *flags)
 {
     g_auto(GStrv) words = NULL;
-    ov_words_add(&words, ov_compiler_driver(choice.compiler));
+    if (choice.version) {
+        ov_words_addf(&words, "%s:", choice.version->sources[0]);
+    }
+    ov_words_add(&words, choice.compiler ? driver_for(contest, choice)
+                                         : contest->study->program->executable);
     ov_words_extend(&words, flags);
     for (size_t i = 0; i < contest->catalog->count; i++) {
         if (choice.tweaks & contest->catalog->run_time & OV_TWEAK(i)) {
             ov_words_addf(&words, "+%s", contest->catalog->tweaks[i].name);
         }
     }
-    if (contest->baseline && choice.threads != contest->baseline->choice.threads) {
+    if (contest->labels_threads ||
+        (contest->baseline && choice.threads != contest->baseline->choice.threads)) {
         ov_words_addf(&words, "on %ld thread%s", choice.threads, choice.threads == 1 ? "" : "s");
     }
     return g_strjoinv(" ", words);
@@ -108,18 +131,17 @@ OvContender *ov_choice_realize(const OvContest *contest, OvChoice choice)
     }
     char *label = label_of(contest, choice, tuning);
 
-    /* Ours come last, so that an -O in --cflags does not undo them. */
-    variant->compiler = g_strdup(ov_compiler_driver(choice.compiler));
     variant->threads = choice.threads;
-    ov_words_extend(&variant->flags, study->program->cflags);
-    ov_words_extend(&variant->flags, tuning);
-    add_flag(&variant->flags, choice.compiler->openmp_flag);
+    if (choice.compiler) {
+        set_build(variant, contest, choice, tuning);
+    }
     if (study->program->stack_limit &&
         !g_environ_getenv(study->machine->environment, "OMP_STACKSIZE")) {
         ov_words_add(&variant->env, LARGE_THREAD_STACKS);
     }
     OvContender *contender = ov_contender_new(choice, variant, label);
     contender->pgo = pgo;
+    contender->binary = choice.compiler ? NULL : g_find_program_in_path(study->program->executable);
     contender->relaxed =
         contest->baseline && ov_flags_relax_maths(tuning, contest->baseline->trial->variant->flags);
     return contender;

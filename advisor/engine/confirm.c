@@ -1,6 +1,6 @@
 #include "engine/confirm.h"
 
-#include "engine/baseline.h"
+#include "engine/proof.h"
 #include "engine/simplify.h"
 #include "measure/statistics.h"
 
@@ -14,9 +14,6 @@ static const double RESERVE_MARGIN = 1.1;
 
 /* What is planned for while the baseline still leads. */
 static const double HOPED_GAIN = 0.2;
-
-/* The interval must clear 1 by this much: two copies of one binary can differ for good. */
-static const double LEAST_LOW = 1.02;
 
 /* Enough that the gain stands well clear of its error, and some more to outvote outliers. */
 static double rounds_to_prove(const OvContest *contest, const OvContender *finalist)
@@ -35,15 +32,6 @@ double ov_confirm_reserve_s(const OvContest *contest, const OvContender *leader,
     return RESERVE_MARGIN * fmin(affordable, rounds_to_prove(contest, leader)) * round_s;
 }
 
-static double round_seconds(const GPtrArray *runners)
-{
-    double seconds = 0;
-    for (guint i = 0; i < runners->len; i++) {
-        seconds += ((OvContender *)runners->pdata[i])->trial->seconds;
-    }
-    return seconds;
-}
-
 /* Fixed before the first run: stopping when the answer looks good would void the interval. */
 static int planned_rounds(const OvContest *contest, const GPtrArray *runners)
 {
@@ -51,45 +39,12 @@ static int planned_rounds(const OvContest *contest, const GPtrArray *runners)
     for (guint i = 1; i < runners->len; i++) {
         wanted = fmax(wanted, rounds_to_prove(contest, runners->pdata[i]));
     }
-    return (int)fmin(wanted, ov_contest_time_left_s(contest) / round_seconds(runners));
-}
-
-static bool run_rounds(OvContest *contest, GPtrArray *runners, int rounds, GError **error)
-{
-    for (int round = 0; round < rounds; round++) {
-        if (round >= OV_MIN_ROUNDS && ov_contest_time_left_s(contest) < round_seconds(runners)) {
-            break;
-        }
-        g_autofree char *activity =
-            g_strdup_printf("Confirming: round %d of %d", round + 1, rounds);
-        contest->lab->announce(contest->lab, activity);
-        if (!ov_contest_run_round(contest, runners, OV_PURPOSE_CONFIRM, error) ||
-            !ov_baseline_holds(contest, error)) {
-            return false;
-        }
-    }
-    ov_contest_was_crowded(contest);
-    return true;
-}
-
-static OvSpeedup *speedup_since(const OvContender *contender, const OvContender *reference,
-                                long first_round)
-{
-    g_autoptr(GArray) gains = ov_contender_gains(contender, reference, first_round);
-    return ov_contender_is_sound(contender) && ov_contender_is_sound(reference)
-               ? ov_speedup_estimate((double *)gains->data, gains->len)
-               : NULL;
-}
-
-static bool shows_gain(const OvSpeedup *speedup, const OvContender *reference)
-{
-    return speedup && speedup->low >= LEAST_LOW &&
-           log(speedup->median) >= ov_least_gain(reference->trial->seconds);
+    return (int)fmin(wanted, ov_contest_time_left_s(contest) / ov_round_seconds(runners));
 }
 
 static OvContender *if_proved(const OvContest *contest, OvContender *finalist)
 {
-    return shows_gain(finalist->trial->speedup, contest->baseline) ? finalist : NULL;
+    return ov_speedup_shows_gain(finalist->trial->speedup, contest->baseline) ? finalist : NULL;
 }
 
 static void choose(const OvContest *contest, OvFinalists finalists, long first_round,
@@ -100,8 +55,8 @@ static void choose(const OvContest *contest, OvFinalists finalists, long first_r
         finalists.fastest->relaxed ? if_proved(contest, finalists.fastest) : NULL;
     if (relaxed && winners->conservative) {
         /* Relaxed maths has a price, so it must earn its place against the strict build too. */
-        g_autoptr(OvSpeedup) lead = speedup_since(relaxed, winners->conservative, first_round);
-        relaxed = shows_gain(lead, winners->conservative) ? relaxed : NULL;
+        g_autoptr(OvSpeedup) lead = ov_speedup_since(relaxed, winners->conservative, first_round);
+        relaxed = ov_speedup_shows_gain(lead, winners->conservative) ? relaxed : NULL;
     }
     if (relaxed && ov_contest_output(contest, relaxed) == OV_MATCH_UNCHECKED) {
         winners->unverified = relaxed;
@@ -140,10 +95,11 @@ bool ov_confirm(OvContest *contest, OvFinalists finalists, OvWinners *winners, G
     }
     /* One round over the budget is better than all the others for nothing. */
     long first_round = contest->rounds;
-    bool finished = run_rounds(contest, runners, MAX(rounds, OV_MIN_ROUNDS), error);
+    bool finished =
+        ov_run_fresh_rounds(contest, runners, MAX(rounds, OV_MIN_ROUNDS), "Confirming", error);
     for (guint i = 1; i < runners->len; i++) {
         OvContender *finalist = runners->pdata[i];
-        finalist->trial->speedup = speedup_since(finalist, contest->baseline, first_round);
+        finalist->trial->speedup = ov_speedup_since(finalist, contest->baseline, first_round);
         finalist->trial->confirmed = finalist->trial->speedup != NULL;
         contest->baseline->trial->confirmed |= finalist->trial->confirmed;
     }
@@ -158,7 +114,7 @@ void ov_note_search_speedups(OvContest *contest)
     for (guint i = 1; i < contest->contenders->len; i++) {
         OvContender *contender = contest->contenders->pdata[i];
         if (!contender->trial->speedup) {
-            contender->trial->speedup = speedup_since(contender, contest->baseline, 0);
+            contender->trial->speedup = ov_speedup_since(contender, contest->baseline, 0);
         }
     }
 }

@@ -1,4 +1,4 @@
-/* The only source of claims: the finalists against the baseline, on fresh runs. */
+/* Decides what may be recommended: the finalists against the baseline, on fresh runs. */
 #pragma once
 
 #include "engine/search.h"

@@ -20,11 +20,19 @@ void ov_contender_free(OvContender *contender)
     if (contender) {
         ov_trial_free(contender->trial);
         ov_run_free(contender->last_run);
+        ov_run_free(contender->profiled_run);
         g_array_unref(contender->timings);
         g_free(contender->binary);
         g_free(contender->code_hash);
         g_free(contender);
     }
+}
+
+OvBuild ov_contender_build_request(const OvContender *contender, const OvWorkload *program)
+{
+    return (OvBuild){.workload = contender->choice.version ? contender->choice.version : program,
+                     .compiler = contender->choice.compiler,
+                     .flags = contender->trial->variant->flags};
 }
 
 static bool same_words(char *const *a, char *const *b)
@@ -35,7 +43,7 @@ static bool same_words(char *const *a, char *const *b)
 
 bool ov_contender_same_build(const OvContender *a, const OvContender *b)
 {
-    return a->choice.compiler == b->choice.compiler &&
+    return a->choice.compiler == b->choice.compiler && a->choice.version == b->choice.version &&
            same_words(a->trial->variant->flags, b->trial->variant->flags);
 }
 
@@ -108,10 +116,11 @@ void ov_contender_add_run(OvContender *contender, OvRun *run)
     ov_run_free(contender->last_run);
     contender->last_run = run;
 
-    /* The best evidence there is: fresh runs, else the search's, else the warm-up. */
+    static const OvPurpose best_first[] = {OV_PURPOSE_CONFIRM, OV_PURPOSE_SEARCH,
+                                           OV_PURPOSE_WARM_UP, OV_PURPOSE_PROFILE};
     trial->seconds = NAN;
-    for (int purpose = OV_PURPOSE_CONFIRM; purpose >= 0 && isnan(trial->seconds); purpose--) {
-        trial->seconds = median_seconds(contender, purpose);
+    for (size_t i = 0; i < G_N_ELEMENTS(best_first) && isnan(trial->seconds); i++) {
+        trial->seconds = median_seconds(contender, best_first[i]);
     }
 }
 

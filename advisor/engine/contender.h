@@ -3,14 +3,16 @@
 
 #include "model/trial.h"
 #include "rules/catalog.h"
-#include "toolchain/compiler.h"
+#include "toolchain/builder.h"
 
 /* How the search sees a variant. */
 typedef struct {
-    OvCompiler *compiler;
+    OvCompiler *compiler;    /* NULL for a binary that exists */
     char *const *base_flags; /* borrowed; tweaks come on top */
     OvTweakSet tweaks;
     long threads;
+    bool debug;                /* built so that it can be profiled */
+    const OvWorkload *version; /* other sources than the study's; may be NULL */
 } OvChoice;
 
 typedef struct {
@@ -30,11 +32,16 @@ struct OvContender {
     OvContender *twin; /* an earlier one with the same code and settings, run in its place */
     GArray *timings;   /* OvTiming */
     OvRun *last_run;
+    OvRun *profiled_run; /* if that was apart from the timed ones */
 };
 
 /* Takes `variant` and `label`. */
 OvContender *ov_contender_new(OvChoice choice, OvVariant *variant, char *label);
 void ov_contender_free(OvContender *contender);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(OvContender, ov_contender_free)
+
+/* What to ask of the builder. `program` is the study's. */
+OvBuild ov_contender_build_request(const OvContender *contender, const OvWorkload *program);
 
 bool ov_contender_same_build(const OvContender *a, const OvContender *b);
 bool ov_contender_same_settings(const OvContender *a, const OvContender *b);

@@ -144,7 +144,7 @@ static double timeout_for(const OvContest *contest, const OvContender *contender
     if (contest->run_timeout_s > 0) {
         return contest->run_timeout_s;
     }
-    if (baseline->timings->len == 0) {
+    if (baseline->timings->len == 0 || contest->is_lineup) {
         return fmax(contest->study->budget, LEAST_FIRST_RUN_S);
     }
     double fewer_threads = fmax(1, (double)baseline->choice.threads / contender->choice.threads);
@@ -166,7 +166,8 @@ bool ov_contest_run_round(OvContest *contest, GPtrArray *contenders, OvPurpose p
     while (waiting->len > 0) {
         guint drawn = g_rand_int_range(contest->random, 0, (gint32)waiting->len);
         OvContender *contender = g_ptr_array_steal_index_fast(waiting, drawn);
-        if (!ov_contender_is_sound(contender)) {
+        if (contest->is_lineup ? contender->trial->status != OV_STATUS_OK
+                               : !ov_contender_is_sound(contender)) {
             continue;
         }
         OvRun *run = contest->lab->run(contest->lab, contender, purpose, round,
@@ -185,7 +186,7 @@ bool ov_contest_run_round(OvContest *contest, GPtrArray *contenders, OvPurpose p
 
 double ov_contest_time_left_s(const OvContest *contest)
 {
-    return contest->study->budget - contest->lab->elapsed_s(contest->lab);
+    return contest->study->budget - contest->reserved_s - contest->lab->elapsed_s(contest->lab);
 }
 
 double ov_contest_noise(const OvContest *contest)
@@ -251,8 +252,10 @@ void ov_contest_publish(const OvContest *contest)
             trial->seconds = NAN;
         }
         if (contender == contest->baseline) {
-            study->baseline = g_steal_pointer(&trial);
-        } else if (trial->runs > 0 || trial->status != OV_STATUS_OK) {
+            study->baseline = ov_trial_copy(trial);
+        }
+        bool has_outcome = trial->runs > 0 || trial->status != OV_STATUS_OK;
+        if (contest->is_lineup || (has_outcome && contender != contest->baseline)) {
             g_ptr_array_add(study->trials, g_steal_pointer(&trial));
         }
     }

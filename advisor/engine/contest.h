@@ -11,6 +11,9 @@ typedef struct {
     double run_timeout_s;  /* the user's; 0 if none */
     GPtrArray *contenders; /* OvContender; a trial's id is its index */
     OvContender *baseline; /* the first */
+    bool is_lineup;        /* all are trials alike, and one with different results is still timed */
+    bool labels_threads;   /* also where the count is the baseline's */
+    double reserved_s;     /* of the budget, for what follows the confirmation */
     GRand *random;
     long rounds;
     double build_s;            /* what one more build is expected to take */

@@ -6,6 +6,7 @@
 #include "machine/describe.h"
 #include "machine/load.h"
 #include "model/capability.h"
+#include "profile/profiler.h"
 #include "toolchain/cache.h"
 #include "toolchain/commands.h"
 #include "toolchain/discover.h"
@@ -76,6 +77,20 @@ static void check_compilers(GPtrArray *list, OvHost *host)
     }
 }
 
+static void check_profiler(GPtrArray *list)
+{
+    g_autoptr(OvProfilerLacks) lacks = ov_profiler_lacks();
+    const struct {
+        const char *name, *lack, *use;
+    } parts[] = {{"perf_event", lacks->perf_event, "samples all threads and child processes"},
+                 {"counters", lacks->counters, "IPC and cache misses"},
+                 {"libpfm4", lacks->libpfm, "floating-point operations without a counting run"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
+        ov_capability_add(list, parts[i].name, !parts[i].lack, "%s",
+                          parts[i].lack ? parts[i].lack : parts[i].use);
+    }
+}
+
 /* Whether the path, or the nearest directory above it that exists, may be written. */
 static bool is_writable(const char *path)
 {
@@ -107,6 +122,7 @@ GPtrArray *ov_doctor(OvHost *host, const char *database, GError **error)
     g_autoptr(GPtrArray) list = g_ptr_array_new_with_free_func(ov_capability_type.free);
     check_machine(list, topology);
     check_compilers(list, host);
+    check_profiler(list);
     check_storage(list, database);
     return g_steal_pointer(&list);
 }

@@ -1,8 +1,6 @@
-#include "engine/advise.h"
+#include "engine/dry_run.h"
 
 #include "base/words.h"
-#include "engine/session.h"
-#include "toolchain/commands.h"
 
 /* Takes `contenders`. */
 static void add_stage(OvPlan *plan, const OvContest *contest, const char *title,
@@ -52,23 +50,12 @@ static void add_free_search(OvPlan *plan, OvContest *contest, const OvSearchSpac
               ov_additions(contest, "profile", leader, NULL));
 }
 
-OvPlan *ov_advise_plan(OvHost *host, const OvRequest *request, GError **error)
+OvPlan *ov_search_plan(OvSession *session)
 {
-    g_autoptr(OvSession) session = ov_session_new(host, request, error);
-    if (!session) {
-        return NULL;
-    }
     OvContest *contest = session->contest;
     const OvSearchSpace *space = &session->space;
-    const OvWorkload *program = session->study->program;
-    const OvContender *baseline = contest->baseline;
     ov_session_announce(session, "Probing flags");
-    OvPlan *plan = ov_plan_new();
-    plan->program = g_strdup(program->name);
-    plan->budget = request->budget_s;
-    plan->build_command =
-        ov_build_command(program, baseline->choice.compiler, baseline->trial->variant->flags);
-    plan->run_command = ov_run_command(program, baseline->trial->variant);
+    OvPlan *plan = ov_session_plan(session);
     if (space->flag_sets->len == 0) {
         add_free_search(plan, contest, space);
         return plan;
@@ -76,7 +63,7 @@ OvPlan *ov_advise_plan(OvHost *host, const OvRequest *request, GError **error)
     add_stage(plan, contest, "Given flag sets", ov_given_sets(contest, space));
     if (space->threads_given) {
         add_stage(plan, contest, "Threads for the fastest, for example",
-                  thread_variants(contest, space, baseline->choice));
+                  thread_variants(contest, space, contest->baseline->choice));
     }
     return plan;
 }

@@ -1,9 +1,8 @@
 #include "engine/local_lab.h"
 
-#include "base/words.h"
 #include "binary/code_hash.h"
 #include "engine/pgo.h"
-#include "engine/session.h"
+#include "engine/profiling.h"
 #include "machine/load.h"
 
 static bool accepts(OvLab *lab, OvCompiler *compiler, char *const *flags)
@@ -33,19 +32,16 @@ static bool build_all(OvLab *lab, GPtrArray *contenders, double timeout_s, GErro
 {
     OvSession *session = (OvSession *)lab;
     double deadline_s = ov_session_elapsed_s(session) + timeout_s;
-    OvBuilder builder = {session->host, session->study->program, session->cache,
-                         session->study->machine->usable_threads};
     g_autoptr(GPtrArray) plain = g_ptr_array_new();
     g_autofree OvBuild *builds = g_new0(OvBuild, contenders->len);
     for (guint i = 0; i < contenders->len; i++) {
         OvContender *contender = contenders->pdata[i];
         if (!contender->pgo) {
-            builds[plain->len].compiler = contender->choice.compiler;
-            builds[plain->len].flags = contender->trial->variant->flags;
+            builds[plain->len] = ov_contender_build_request(contender, session->study->program);
             g_ptr_array_add(plain, contender);
         }
     }
-    bool going = ov_builder_build(&builder, builds, plain->len, timeout_s, error);
+    bool going = ov_builder_build(&session->builder, builds, plain->len, timeout_s, error);
     for (guint i = 0; i < plain->len; i++) {
         take_build(session, plain->pdata[i], &builds[i]);
         ov_build_clear(&builds[i]);
@@ -54,7 +50,7 @@ static bool build_all(OvLab *lab, GPtrArray *contenders, double timeout_s, GErro
         OvContender *contender = contenders->pdata[i];
         g_auto(OvBuild) build = {0};
         if (contender->pgo) {
-            going = ov_pgo_build(session, &builder, contender, deadline_s, &build, error);
+            going = ov_pgo_build(session, contender, deadline_s, &build, error);
             take_build(session, contender, &build);
         }
     }
@@ -72,7 +68,9 @@ static OvRun *run_once(OvLab *lab, const OvContender *contender, OvPurpose purpo
                             .results = is_baseline ? OV_RESULTS_LEARN : OV_RESULTS_JUDGE};
     double start_s = ov_session_elapsed_s(session);
     double busy_before_s = ov_busy_seconds(session->topology);
-    OvRun *run = ov_runner_run(session->runner, &request, error);
+    OvRun *run = purpose == OV_PURPOSE_PROFILE
+                     ? ov_run_profiled(session, request, contender->trial, error)
+                     : ov_runner_run(session->runner, &request, error);
     if (!run) {
         return NULL;
     }
@@ -83,7 +81,7 @@ static OvRun *run_once(OvLab *lab, const OvContender *contender, OvPurpose purpo
     run->trial = contender->trial->id;
     run->round = round;
     run->purpose = purpose;
-    if (is_baseline && run->status == OV_STATUS_OK) {
+    if (is_baseline && purpose != OV_PURPOSE_PROFILE && run->status == OV_STATUS_OK) {
         ov_result_check_free(session->study->result_check);
         session->study->result_check = ov_runner_describe_check(session->runner);
     }

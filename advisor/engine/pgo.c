@@ -72,19 +72,19 @@ static bool train(OvSession *session, const OvContender *contender, const OvPgoP
     return true;
 }
 
-static bool build_with(OvSession *session, const OvBuilder *builder, const OvContender *contender,
-                       char *const *pgo_flags, double deadline_s, OvBuild *build, GError **error)
+static bool build_with(OvSession *session, const OvContender *contender, char *const *pgo_flags,
+                       double deadline_s, OvBuild *build, GError **error)
 {
     g_auto(GStrv) flags = flags_with(session, contender, pgo_flags);
     ov_build_clear(build);
     build->flags = flags;
-    bool built = ov_builder_build(builder, build, 1, left_s(session, deadline_s), error);
+    bool built = ov_builder_build(&session->builder, build, 1, left_s(session, deadline_s), error);
     build->flags = NULL;
     return built;
 }
 
-bool ov_pgo_build(OvSession *session, const OvBuilder *builder, const OvContender *contender,
-                  double deadline_s, OvBuild *build, GError **error)
+bool ov_pgo_build(OvSession *session, const OvContender *contender, double deadline_s,
+                  OvBuild *build, GError **error)
 {
     /* Both builds share a directory, because gcc keeps each profile beside its object file. */
     g_autofree char *directory = ov_host_make_directory(session->host, "pgo", error);
@@ -93,12 +93,12 @@ bool ov_pgo_build(OvSession *session, const OvBuilder *builder, const OvContende
     }
     g_autofree char *profile = g_build_filename(directory, "profile", NULL);
     g_autoptr(OvPgoPlan) plan = ov_pgo_plan(session->host, contender->choice.compiler, profile);
-    *build = (OvBuild){.compiler = contender->choice.compiler, .directory = directory};
-    bool going =
-        build_with(session, builder, contender, plan->generate_flags, deadline_s, build, error) &&
-        (!build->binary || train(session, contender, plan, deadline_s, build, error)) &&
-        (!build->binary ||
-         build_with(session, builder, contender, plan->use_flags, deadline_s, build, error));
+    *build = ov_contender_build_request(contender, session->study->program);
+    build->directory = directory;
+    bool going = build_with(session, contender, plan->generate_flags, deadline_s, build, error) &&
+                 (!build->binary || train(session, contender, plan, deadline_s, build, error)) &&
+                 (!build->binary ||
+                  build_with(session, contender, plan->use_flags, deadline_s, build, error));
     build->directory = NULL;
     return going;
 }

@@ -7,8 +7,8 @@
 GStrv ov_pgo_flags(OvSession *session, OvCompiler *compiler);
 
 /* Fills `build` as ov_builder_build does. `deadline_s` is on the session's clock. */
-bool ov_pgo_build(OvSession *session, const OvBuilder *builder, const OvContender *contender,
-                  double deadline_s, OvBuild *build, GError **error);
+bool ov_pgo_build(OvSession *session, const OvContender *contender, double deadline_s,
+                  OvBuild *build, GError **error);
 
 /* The same steps as one shell command. */
 char *ov_pgo_command(OvSession *session, const OvContender *contender);

@@ -1,6 +1,8 @@
 /* What the user asked for, and how to keep them informed. */
 #pragma once
 
+#include "base/host.h"
+#include "model/plan.h"
 #include "model/study.h"
 
 typedef struct {
@@ -24,3 +26,13 @@ typedef struct {
     const char *database;
     OvListener listener;
 } OvRequest;
+
+typedef struct {
+    const char *name;
+
+    /* Fails only if the study cannot begin. Later failures and interruptions are in its state. */
+    OvStudy *(*study)(OvHost *host, const OvRequest *request, GError **error);
+
+    /* What it would try. Probes the compilers, but builds and runs nothing of the user's. */
+    OvPlan *(*plan)(OvHost *host, const OvRequest *request, GError **error);
+} OvStudyKind;

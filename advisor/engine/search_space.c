@@ -38,7 +38,7 @@ static bool holds(const OvContest *contest, const char *condition, OvChoice from
     g_error("rules/flags.ini has an unknown condition: %s", condition);
 }
 
-static bool is_worth_trying(const OvContest *contest, OvTweakSet set, OvChoice from,
+bool ov_tweaks_worth_trying(const OvContest *contest, OvTweakSet set, OvChoice from,
                             const OvRun *run)
 {
     for (size_t i = 0; i < contest->catalog->count; i++) {
@@ -76,7 +76,7 @@ GPtrArray *ov_additions(OvContest *contest, const char *stage, OvChoice from,
         OvTweakSet set = g_array_index(sets, OvTweakSet, i);
         OvChoice choice = from;
         choice.tweaks = ov_catalog_combine(contest->catalog, from.tweaks, set);
-        if (leader && !is_worth_trying(contest, set, from, leader->last_run)) {
+        if (leader && !ov_tweaks_worth_trying(contest, set, from, leader->last_run)) {
             continue;
         }
         OvContender *added = ov_contest_enter(contest, choice);

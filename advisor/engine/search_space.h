@@ -11,6 +11,10 @@ typedef struct {
     bool threads_given;    /* by the user, who wants them all tried */
 } OvSearchSpace;
 
+/* Whether the `when` of each tweak in the set holds. `run` is needed for those about memory. */
+bool ov_tweaks_worth_trying(const OvContest *contest, OvTweakSet set, OvChoice from,
+                            const OvRun *run);
+
 /* Each list holds OvContender items of the contest, the likeliest first. */
 
 /* The stage's sets under each compiler, with only the leader's run-time settings kept. */

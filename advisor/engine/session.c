@@ -5,25 +5,12 @@
 #include "machine/cgroup.h"
 #include "machine/describe.h"
 #include "toolchain/cache.h"
+#include "toolchain/commands.h"
 #include "toolchain/sources.h"
 
 #include <stdlib.h>
 
 static const gint64 SAVE_INTERVAL_US = 2L * G_USEC_PER_SEC;
-
-static OvStudy *new_study(const OvRequest *request)
-{
-    g_autoptr(GDateTime) now = g_date_time_new_now_utc();
-    OvStudy *study = ov_study_new();
-    study->command = g_strdup(request->command);
-    study->started = g_date_time_format(now, "%Y-%m-%dT%H:%M:%SZ");
-    study->version = g_strdup(OV_VERSION);
-    study->seed = request->seed;
-    study->budget = request->budget_s;
-    study->builds = study->runs = 0;
-    study->program = ov_workload_copy(request->workload);
-    return study;
-}
 
 static void note_compilers(OvSession *session)
 {
@@ -39,7 +26,7 @@ static void note_compilers(OvSession *session)
 }
 
 /* What the user would run with: the most that they asked for, their own setting, or all. */
-static long baseline_threads(const OvSession *session)
+static long baseline_threads(OvSession *session)
 {
     const OvMachine *machine = session->study->machine;
     const char *inherited = g_environ_getenv(machine->environment, "OMP_NUM_THREADS");
@@ -60,11 +47,14 @@ static void lay_out_search(OvSession *session)
 {
     const OvRequest *request = session->request;
     OvSearchSpace *space = &session->space;
-    space->compilers = session->toolchain->searched;
     space->flag_sets = (GPtrArray *)request->flag_sets;
     space->threads_given = request->threads->len > 0;
     space->thread_counts = space->threads_given ? g_array_copy((GArray *)request->threads)
                                                 : ov_machine_thread_counts(session->study->machine);
+    if (!session->toolchain) {
+        return;
+    }
+    space->compilers = session->toolchain->searched;
     ov_words_extend(&session->baseline_flags, session->toolchain->baseline_flags);
     ov_words_extend(&session->baseline_flags,
                     request->baseline_flags ? request->baseline_flags : OV_WORDS("-O2"));
@@ -81,6 +71,24 @@ static void lay_out_search(OvSession *session)
     ov_words_add(&space->plain_flags, "-O2");
 }
 
+static bool prepare_program(OvSession *session, GError **error)
+{
+    OvStudy *study = session->study;
+    if (study->program->run) {
+        return ov_existing_prepare(study->program, error);
+    }
+    if (!ov_sources_prepare(study->program, error)) {
+        return false;
+    }
+    ov_session_announce(session, "Finding compilers");
+    session->toolchain = ov_toolchain_find(session->host, study->program,
+                                           session->request->compilers, study->warnings, error);
+    if (session->toolchain) {
+        note_compilers(session);
+    }
+    return session->toolchain != NULL;
+}
+
 OvSession *ov_session_new(OvHost *host, const OvRequest *request, GError **error)
 {
     g_autoptr(OvSession) session = g_new0(OvSession, 1);
@@ -88,27 +96,63 @@ OvSession *ov_session_new(OvHost *host, const OvRequest *request, GError **error
     session->host = host;
     session->request = request;
     session->started_us = g_get_monotonic_time();
-    OvStudy *study = session->study = new_study(request);
-    if (!ov_sources_prepare(study->program, error) ||
-        !(session->topology = ov_topology_load(NULL, error))) {
+    session->versions = g_ptr_array_new_with_free_func(ov_workload_type.free);
+    OvStudy *study = session->study = ov_study_start(request->command);
+    study->seed = request->seed;
+    study->budget = request->budget_s;
+    study->program = ov_workload_copy(request->workload);
+    if (!prepare_program(session, error) || !(session->topology = ov_topology_load(NULL, error))) {
         return NULL;
     }
     study->machine = ov_machine_describe(session->topology, ov_cgroup_cpu_quota("/"));
-    ov_session_announce(session, "Finding compilers");
-    session->toolchain =
-        ov_toolchain_find(host, study->program, request->compilers, study->warnings, error);
-    if (!session->toolchain) {
-        return NULL;
-    }
-    note_compilers(session);
     lay_out_search(session);
     session->cache = ov_cache_directory();
+    session->builder = (OvBuilder){host, session->cache, study->machine->usable_threads};
     session->catalog = ov_catalog_load();
     session->contest = ov_contest_new(&session->lab, study, session->catalog, request->timeout_s);
-    ov_contest_enter(session->contest,
-                     (OvChoice){session->toolchain->baseline, session->baseline_flags, 0,
-                                baseline_threads(session)});
     return g_steal_pointer(&session);
+}
+
+OvChoice ov_session_baseline(OvSession *session)
+{
+    return (OvChoice){session->toolchain ? session->toolchain->baseline : NULL,
+                      session->baseline_flags, 0, baseline_threads(session)};
+}
+
+bool ov_session_single_build(OvSession *session, OvChoice *choice, GError **error)
+{
+    const OvRequest *request = session->request;
+    size_t flag_choices = request->flag_sets->len + (request->baseline_flags != NULL);
+    if (!session->toolchain && (flag_choices > 0 || request->compilers)) {
+        return ov_fail(error, OV_ERROR_USAGE,
+                       "--run builds nothing; leave out --compiler, --baseline and --flag-set, or "
+                       "name the sources");
+    }
+    if (flag_choices > 1 || ov_words_count(request->compilers) > 1) {
+        return ov_fail(
+            error, OV_ERROR_USAGE,
+            "%s takes one compiler and one set of flags; `ovadvise compare` takes several",
+            request->command);
+    }
+    *choice = ov_session_baseline(session);
+    choice->debug = true;
+    choice->compiler = request->compilers ? session->space.compilers->pdata[0] : choice->compiler;
+    choice->base_flags =
+        request->flag_sets->len > 0 ? request->flag_sets->pdata[0] : choice->base_flags;
+    return true;
+}
+
+OvPlan *ov_session_plan(OvSession *session)
+{
+    const OvContender *baseline = session->contest->baseline;
+    OvBuild build = ov_contender_build_request(baseline, session->study->program);
+    OvPlan *plan = ov_plan_new();
+    plan->program = g_strdup(session->study->program->name);
+    plan->budget = session->study->budget;
+    plan->build_command =
+        build.compiler ? ov_build_command(build.workload, build.compiler, build.flags) : NULL;
+    plan->run_command = ov_run_command(build.workload, baseline->trial->variant);
+    return plan;
 }
 
 void ov_session_free(OvSession *session)
@@ -120,6 +164,7 @@ void ov_session_free(OvSession *session)
     ov_runner_free(session->runner);
     ov_contest_free(session->contest);
     ov_catalog_free(session->catalog);
+    g_ptr_array_unref(session->versions);
     ov_toolchain_free(session->toolchain);
     ov_topology_free(session->topology);
     ov_study_free(session->study);

@@ -15,12 +15,14 @@ typedef struct {
     const OvRequest *request;
     OvStudy *study;
     OvTopology *topology;
-    OvToolchain *toolchain;
+    OvToolchain *toolchain; /* NULL for a binary that exists */
+    GPtrArray *versions;    /* OvWorkload, for choices to borrow */
     OvCatalog *catalog;
     OvSearchSpace space;
     GStrv baseline_flags;
-    OvContest *contest; /* with the baseline entered */
+    OvContest *contest;
     char *cache;
+    OvBuilder builder;
     OvRunner *runner; /* these two are NULL until ov_session_begin */
     OvStore *store;   /* also NULL if the database cannot be used */
     gint64 started_us;
@@ -32,6 +34,15 @@ typedef struct {
 OvSession *ov_session_new(OvHost *host, const OvRequest *request, GError **error);
 void ov_session_free(OvSession *session);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OvSession, ov_session_free)
+
+/* The usual baseline. The caller enters it, or another, before ov_session_begin. */
+OvChoice ov_session_baseline(OvSession *session);
+
+/* The one build, fit for profiling, that the options name. Several are OV_ERROR_USAGE. */
+bool ov_session_single_build(OvSession *session, OvChoice *choice, GError **error);
+
+/* A plan with the baseline's commands, and no stages yet. */
+OvPlan *ov_session_plan(OvSession *session);
 
 /* Copies the working directory and opens the study in the database. */
 bool ov_session_begin(OvSession *session, GError **error);

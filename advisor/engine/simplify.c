@@ -11,12 +11,18 @@ static bool is_no_slower(OvOutcome outcome)
     return outcome == OV_OUTCOME_EQUAL || outcome == OV_OUTCOME_FASTER;
 }
 
-static bool ignores_thread_count(const OvContender *contender)
+bool ov_warn_if_threads_ignored(OvContest *contest, const OvContender *contender)
 {
     const OvRun *run = contender->last_run;
     const double tick_s = 0.02; /* CPU time may be sampled this coarsely */
-    return run && run->user_seconds + run->system_seconds - tick_s >
-                      ((double)contender->choice.threads + 0.1) * run->seconds;
+    if (!run || run->user_seconds + run->system_seconds - tick_s <=
+                    ((double)contender->choice.threads + 0.1) * run->seconds) {
+        return false;
+    }
+    ov_warn(contest->study->warnings, "threads_ignored",
+            "the program sets its own thread count, so none is advised. If an argument "
+            "sets it, write {threads} in its place");
+    return true;
 }
 
 bool ov_choose_threads(OvLine *line, const GArray *counts, bool try_all, GError **error)
@@ -38,10 +44,7 @@ bool ov_choose_threads(OvLine *line, const GArray *counts, bool try_all, GError 
         if (!ov_line_race(line, &race, THREADS_SHARE, error)) {
             return false;
         }
-        if (ignores_thread_count(challenger)) {
-            ov_warn(contest->study->warnings, "threads_ignored",
-                    "the program sets its own thread count, so none is advised. If an argument "
-                    "sets it, write {threads} in its place");
+        if (ov_warn_if_threads_ignored(contest, challenger)) {
             return true;
         }
         OvOutcome outcome =

@@ -3,6 +3,9 @@
 
 #include "engine/line.h"
 
+/* Whether its last run used more CPUs than it was given threads. */
+bool ov_warn_if_threads_ignored(OvContest *contest, const OvContender *contender);
+
 /* Finds the fastest thread count and, of those as fast, the smallest. `counts` holds long items,
  * from most to fewest; unless `try_all`, the first that is slower ends the descent. */
 bool ov_choose_threads(OvLine *line, const GArray *counts, bool try_all, GError **error);

@@ -90,7 +90,7 @@ static GStrv argv_of(const OvWorkload *workload, char *const *arguments, long th
 {
     g_auto(GStrv) filled = ov_arguments_for_threads(arguments, threads);
     GStrv argv = NULL;
-    ov_words_addf(&argv, "./%s", workload->executable);
+    ov_words_addf(&argv, "%s%s", workload->run ? "" : "./", workload->executable);
     ov_words_extend(&argv, filled);
     return argv;
 }

@@ -47,10 +47,23 @@ static const OvField STUDY_FIELDS[] = {
     OV_NESTED(OvStudy, unverified, RECORD, ov_advice),
     OV_NESTED(OvStudy, baseline, RECORD, ov_trial),
     OV_NESTED(OvStudy, trials, LIST, ov_trial),
+    OV_NESTED(OvStudy, findings, LIST, ov_finding),
+    OV_NESTED(OvStudy, scaling, LIST, ov_scaling),
     OV_NESTED(OvStudy, result_check, RECORD, ov_result_check),
     OV_NESTED(OvStudy, warnings, LIST, ov_warning),
 };
 OV_DEFINE_RECORD(OvStudy, ov_study, STUDY_FIELDS)
+
+OvStudy *ov_study_start(const char *command)
+{
+    g_autoptr(GDateTime) now = g_date_time_new_now_utc();
+    OvStudy *study = ov_study_new();
+    study->command = g_strdup(command);
+    study->started = g_date_time_format(now, "%Y-%m-%dT%H:%M:%SZ");
+    study->version = g_strdup(OV_VERSION);
+    study->builds = study->runs = 0;
+    return study;
+}
 
 static const OvField SUMMARY_FIELDS[] = {
     OV_FIELD(OvSummary, study, COUNT),

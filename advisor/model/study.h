@@ -1,8 +1,9 @@
 /* One invocation and all that it found. A stored study alone reproduces its report. */
 #pragma once
 
+#include "model/finding.h"
 #include "model/machine.h"
-#include "model/trial.h"
+#include "model/scaling.h"
 #include "model/warning.h"
 #include "model/workload.h"
 
@@ -65,11 +66,16 @@ typedef struct {
     OvAdvice *conservative;
     OvAdvice *unverified; /* faster with relaxed maths, whose results nothing could check */
     OvTrial *baseline;
-    GPtrArray *trials; /* OvTrial */
+    GPtrArray *trials;   /* OvTrial */
+    GPtrArray *findings; /* OvFinding, from the largest possible gain */
+    GPtrArray *scaling;  /* OvScaling */
     OvResultCheck *result_check;
     GPtrArray *warnings; /* OvWarning */
 } OvStudy;
 OV_DECLARE_RECORD(OvStudy, ov_study)
+
+/* A study that begins now. */
+OvStudy *ov_study_start(const char *command);
 
 /* A study as a line of the history. */
 typedef struct {

@@ -31,6 +31,7 @@ static const OvField TRIAL_FIELDS[] = {
     OV_FIELD(OvTrial, runs, COUNT),
     OV_NESTED(OvTrial, speedup, RECORD, ov_speedup),
     OV_FIELD(OvTrial, confirmed, FLAG),
+    OV_NESTED(OvTrial, profile, RECORD, ov_profile),
 };
 OV_DEFINE_RECORD(OvTrial, ov_trial, TRIAL_FIELDS)
 

@@ -1,6 +1,7 @@
 /* One way to build and run the program, and what came of trying it. */
 #pragma once
 
+#include "model/profile.h"
 #include "model/result_check.h"
 
 typedef struct {
@@ -15,7 +16,7 @@ OV_DECLARE_RECORD(OvVariant, ov_variant)
 /* Baseline time over variant time: above 1 means faster. */
 typedef struct {
     double median;
-    double low, high; /* covers the true median at least 95 % of the time */
+    double low, high; /* covers the true median at least 95 % of the time; NAN with few rounds */
 } OvSpeedup;
 OV_DECLARE_RECORD(OvSpeedup, ov_speedup)
 
@@ -41,6 +42,7 @@ typedef struct {
     long runs;
     OvSpeedup *speedup;
     bool confirmed; /* `seconds` and `speedup` come from fresh runs, after the search */
+    OvProfile *profile;
 } OvTrial;
 OV_DECLARE_RECORD(OvTrial, ov_trial)
 

@@ -5,14 +5,14 @@
 #include <string.h>
 
 static const OvField WORKLOAD_FIELDS[] = {
-    OV_FIELD(OvWorkload, name, TEXT),         OV_FIELD(OvWorkload, executable, TEXT),
-    OV_FIELD(OvWorkload, directory, TEXT),    OV_FIELD(OvWorkload, sources, WORDS),
-    OV_FIELD(OvWorkload, source_hash, TEXT),  OV_FIELD(OvWorkload, cflags, WORDS),
-    OV_FIELD(OvWorkload, ldflags, WORDS),     OV_FIELD(OvWorkload, arguments, WORDS),
-    OV_FIELD(OvWorkload, inputs, WORDS),      OV_FIELD(OvWorkload, stdin_file, TEXT),
-    OV_FIELD(OvWorkload, stack_limit, TEXT),  OV_FIELD(OvWorkload, tolerance, REAL),
-    OV_FIELD(OvWorkload, ignore, WORDS),      OV_FIELD(OvWorkload, check, TEXT),
-    OV_FIELD(OvWorkload, expect_exit, COUNT),
+    OV_FIELD(OvWorkload, name, TEXT),       OV_FIELD(OvWorkload, executable, TEXT),
+    OV_FIELD(OvWorkload, run, TEXT),        OV_FIELD(OvWorkload, directory, TEXT),
+    OV_FIELD(OvWorkload, sources, WORDS),   OV_FIELD(OvWorkload, source_hash, TEXT),
+    OV_FIELD(OvWorkload, cflags, WORDS),    OV_FIELD(OvWorkload, ldflags, WORDS),
+    OV_FIELD(OvWorkload, arguments, WORDS), OV_FIELD(OvWorkload, inputs, WORDS),
+    OV_FIELD(OvWorkload, stdin_file, TEXT), OV_FIELD(OvWorkload, stack_limit, TEXT),
+    OV_FIELD(OvWorkload, tolerance, REAL),  OV_FIELD(OvWorkload, ignore, WORDS),
+    OV_FIELD(OvWorkload, check, TEXT),      OV_FIELD(OvWorkload, expect_exit, COUNT),
 };
 OV_DEFINE_RECORD(OvWorkload, ov_workload, WORKLOAD_FIELDS)
 

@@ -14,6 +14,7 @@ typedef enum {
 typedef struct {
     char *name;        /* the source that holds main */
     char *executable;  /* what the offered commands call the binary */
+    char *run;         /* in place of sources: the command that runs an existing binary */
     char *directory;   /* the working directory, which relative paths start from */
     GStrv sources;     /* in build order */
     char *source_hash; /* of their contents */

@@ -1,5 +1,7 @@
 #include "report/figures.h"
 
+#include <string.h>
+
 char *ov_figure_fixed(double value, int decimals)
 {
     return isfinite(value) ? g_strdup_printf("%.*f", decimals, value) : NULL;
@@ -27,6 +29,9 @@ char *ov_figure_speedup(const OvSpeedup *speedup, const char *word)
         return NULL;
     }
     int decimals = speedup->median < 3 ? 2 : 1;
+    if (isnan(speedup->low)) {
+        return g_strdup_printf("%.*fx%s (no interval)", decimals, speedup->median, word);
+    }
     double scale = pow(10, decimals);
     return g_strdup_printf("%.*fx%s (%.*f to %.*f)", decimals, speedup->median, word, decimals,
                            floor(speedup->low * scale) / scale, decimals,
@@ -47,4 +52,29 @@ char *ov_figure_match(OvMatch match, double largest_difference)
         [OV_MATCH_DIFFERENT] = "results different",
     };
     return g_strdup(phrases[match]);
+}
+
+char *ov_figure_place(const OvWorkload *program, const char *file, long line, long end_line)
+{
+    if (!file) {
+        return NULL;
+    }
+    g_autofree char *home = g_strconcat(program->directory, "/", NULL);
+    GString *place = g_string_new(g_str_has_prefix(file, home) ? file + strlen(home) : file);
+    if (line > 0) {
+        g_string_append_printf(place, end_line > line ? ":%ld-%ld" : ":%ld", line, end_line);
+    }
+    return g_string_free(place, FALSE);
+}
+
+char *ov_shortened(const char *text, long width)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    long length = g_utf8_strlen(valid, -1);
+    if (length <= width) {
+        return g_steal_pointer(&valid);
+    }
+    long tail = 2 * width / 5;
+    g_autofree char *head = g_utf8_substring(valid, 0, width - tail - 3);
+    return g_strconcat(head, "...", g_utf8_offset_to_pointer(valid, length - tail), NULL);
 }

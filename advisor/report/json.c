@@ -18,6 +18,13 @@ static char *document(json_t *members)
     return g_strconcat(text, "\n", NULL);
 }
 
+char *ov_json_study(const OvStudy *study)
+{
+    json_t *members = ov_record_to_json(&ov_study_type, study);
+    json_object_set_new(members, "source_loops", json_array()); /* no command analyses the source */
+    return document(members);
+}
+
 char *ov_json_record(const OvRecordType *type, const void *record)
 {
     return document(ov_record_to_json(type, record));

@@ -1,8 +1,9 @@
 /* The JSON documents. Each begins with the version of their format. */
 #pragma once
 
-#include "model/record.h"
+#include "model/study.h"
 
+char *ov_json_study(const OvStudy *study);
 char *ov_json_record(const OvRecordType *type, const void *record);
 
 /* The records as an array under `name`. */

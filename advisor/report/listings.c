@@ -16,7 +16,8 @@ char *ov_report_plan(const OvPlan *plan, OvStyle style)
     g_autofree char *title = g_strdup_printf(
         "%s: would try these within %g s, against this baseline", plan->program, plan->budget);
     ov_page_title(&page, OV_TONE_PLAIN, title);
-    ov_page_commands(&page, OV_WORDS(plan->build_command, plan->run_command));
+    ov_page_commands(&page,
+                     OV_WORDS(plan->build_command, plan->run_command) + !plan->build_command);
     for (guint i = 0; i < plan->stages->len; i++) {
         const OvStage *stage = plan->stages->pdata[i];
         for (char **variant = stage->variants; variant && *variant; variant++) {
@@ -26,7 +27,7 @@ char *ov_report_plan(const OvPlan *plan, OvStyle style)
             ov_page_item(&page, "%s", *variant);
         }
     }
-    ov_page_say(&page, "The winner is then confirmed on fresh runs. Nothing was built or run.");
+    ov_page_say(&page, "Nothing was built or run.");
     return ov_page_finish(&page);
 }
 

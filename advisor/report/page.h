@@ -33,12 +33,13 @@ void ov_page_commands(OvPage *page, char *const *commands);
 
 typedef struct {
     GStrv header;
-    const char *alignment; /* a letter for each column: l or r */
+    const char *alignment; /* a letter for each column: r, l, or n for l that never wraps */
     GPtrArray *rows;       /* GStrv */
 } OvTable;
 
 /* `header` is the titles, separated by "|". In text the last column wraps. */
 OvTable ov_table_start(const char *header, const char *alignment);
+void ov_table_add_column(OvTable *table, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void ov_table_row(OvTable *table);
 void ov_table_cell(OvTable *table, const char *format, ...) G_GNUC_PRINTF(2, 3);
 

@@ -3,11 +3,39 @@
 
 #include "report/page.h"
 
-/* The first screen: the verdict, the commands, and what they cost. */
-void ov_section_answer(OvPage *page, const OvStudy *study);
+/* The main command's: the verdict, and the commands with what they cost. */
+char *ov_advice_headline(const OvStudy *study);
+void ov_section_advice(OvPage *page, const OvStudy *study);
 
-void ov_section_trials(OvPage *page, const OvStudy *study);
+void ov_section_findings(OvPage *page, const OvStudy *study);
 void ov_section_result_check(OvPage *page, const OvStudy *study);
+void ov_section_trials(OvPage *page, const OvStudy *study);
+void ov_section_hot_functions(OvPage *page, const OvStudy *study);
 
-/* A row for each trial, with figures in full. */
-void ov_section_trials_csv(OvPage *page, const OvStudy *study);
+/* These need a profile of the baseline. */
+char *ov_profile_headline(const OvStudy *study);
+void ov_section_profile(OvPage *page, const OvStudy *study);
+void ov_section_functions(OvPage *page, const OvStudy *study, const OvProfile *profile);
+void ov_section_regions(OvPage *page, const OvStudy *study, const OvProfile *profile);
+void ov_section_topology(OvPage *page, const char *heading, const OvProfile *profile);
+
+/* The headlines need a curve, and a timed trial. */
+char *ov_scaling_headline(const OvStudy *study);
+void ov_section_scaling(OvPage *page, const OvStudy *study);
+char *ov_comparison_headline(const OvStudy *study);
+void ov_section_comparison(OvPage *page, const OvStudy *study);
+
+/* Shared by the tables of trials. */
+
+/* The baseline, then the others. */
+GPtrArray *ov_all_trials(const OvStudy *study);
+
+/* Of those whose results are not known to differ; NULL if none was timed. */
+const OvTrial *ov_fastest_trial(const OvStudy *study);
+
+/* A word for its failure or its results; its speedup, or why it has none. */
+const char *ov_trial_outcome(const OvTrial *trial);
+char *ov_trial_standing(const OvStudy *study, const OvTrial *trial, bool with_interval);
+
+/* A line for each trial that failed or differed. */
+void ov_show_trial_faults(OvPage *page, const OvStudy *study);

@@ -20,25 +20,88 @@ static void show_warnings(OvPage *page, const OvStudy *study)
 static void show_footer(OvPage *page, const OvStudy *study)
 {
     g_autofree char *again = g_strdup_printf(" Again: ovadvise report %ld", study->study);
-    ov_page_say(page, "%ld build%s, %ld run%s, %.0f s.%s", study->builds,
-                study->builds == 1 ? "" : "s", study->runs, study->runs == 1 ? "" : "s",
-                study->seconds, study->study > 0 ? again : "");
+    if (!isnan(study->seconds)) {
+        ov_page_say(page, "%s%ld build%s, %ld run%s, %.0f s.%s",
+                    study->state == OV_STATE_INTERRUPTED ? "Interrupted after " : "", study->builds,
+                    study->builds == 1 ? "" : "s", study->runs, study->runs == 1 ? "" : "s",
+                    study->seconds, study->study > 0 ? again : "");
+    }
+}
+
+static bool is_command(const OvStudy *study, const char *command)
+{
+    return g_str_equal(study->command, command);
+}
+
+char *ov_report_headline(const OvStudy *study)
+{
+    if (study->recommendation && !study->error) {
+        return ov_advice_headline(study);
+    }
+    if (is_command(study, "profile") && study->baseline && study->baseline->profile) {
+        return ov_profile_headline(study);
+    }
+    if (study->scaling->len > 0) {
+        return ov_scaling_headline(study);
+    }
+    if (is_command(study, "compare") && ov_fastest_trial(study)) {
+        return ov_comparison_headline(study);
+    }
+    static const char *const endings[] = {
+        [OV_STATE_RUNNING] = "the study is still running, or was killed",
+        [OV_STATE_COMPLETE] = "too few thread counts were timed to show any scaling",
+        [OV_STATE_OUT_OF_TIME] = "the budget ended the study early",
+        [OV_STATE_INTERRUPTED] = "interrupted",
+        [OV_STATE_FAILED] = "the study failed",
+    };
+    return g_strdup_printf("%s: %s", study->program->name, endings[study->state]);
+}
+
+static void show_advice(OvPage *page, const OvStudy *study)
+{
+    if (page->style.format != OV_FORMAT_CSV) {
+        ov_section_advice(page, study);
+        ov_section_findings(page, study);
+        show_warnings(page, study);
+        ov_section_result_check(page, study);
+        ov_section_hot_functions(page, study);
+    }
+    ov_section_trials(page, study);
+}
+
+static void show_measurements(OvPage *page, const OvStudy *study)
+{
+    if (is_command(study, "scale")) {
+        ov_section_scaling(page, study);
+    } else if (is_command(study, "compare")) {
+        ov_section_comparison(page, study);
+    } else if (study->baseline->profile && page->style.format == OV_FORMAT_CSV) {
+        ov_section_functions(page, study, study->baseline->profile);
+    } else if (study->baseline->profile) {
+        ov_section_profile(page, study);
+    }
+    show_warnings(page, study);
 }
 
 char *ov_report_study(const OvStudy *study, OvStyle style)
 {
     if (style.format == OV_FORMAT_JSON) {
-        return ov_json_record(&ov_study_type, study);
+        return ov_json_study(study);
     }
     OvPage page = ov_page_start(style);
-    if (style.format == OV_FORMAT_CSV) {
-        ov_section_trials_csv(&page, study);
-        return ov_page_finish(&page);
+    g_autofree char *headline = ov_report_headline(study);
+    bool faster = study->recommendation && study->recommendation->verdict == OV_VERDICT_FASTER;
+    ov_page_title(&page,
+                  study->error ? OV_TONE_BAD
+                  : faster     ? OV_TONE_GOOD
+                               : OV_TONE_PLAIN,
+                  headline);
+    if (study->error) {
+        ov_page_verbatim(&page, study->error);
     }
-    ov_section_answer(&page, study);
-    show_warnings(&page, study);
-    ov_section_result_check(&page, study);
-    ov_section_trials(&page, study);
+    if (study->baseline) {
+        (is_command(study, "advise") ? show_advice : show_measurements)(&page, study);
+    }
     show_footer(&page, study);
     return ov_page_finish(&page);
 }

@@ -19,6 +19,15 @@ OvTable ov_table_start(const char *header, const char *alignment)
                      g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev)};
 }
 
+void ov_table_add_column(OvTable *table, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *title = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    ov_words_add(&table->header, title);
+}
+
 void ov_table_row(OvTable *table)
 {
     g_ptr_array_add(table->rows, NULL);
@@ -74,11 +83,11 @@ static void write_text_row(GString *out, const OvTable *table, const long *width
         int padding = (int)(widths[i] - g_utf8_strlen(cell, -1));
         bool right = table->alignment[i] == 'r';
         g_string_append_printf(out, "%*s", GAP + (right ? padding : 0), "");
-        if (!cells[i + 1] && !right) {
+        if (!cells[i + 1] && table->alignment[i] == 'l') {
             ov_wrap_words(out, cell, column + GAP, column + 2L * GAP);
             return;
         }
-        g_string_append_printf(out, "%s%*s", cell, right ? 0 : padding, "");
+        g_string_append_printf(out, "%s%*s", cell, right || !cells[i + 1] ? 0 : padding, "");
         column += GAP + widths[i];
     }
     g_string_append_c(out, '\n');

@@ -17,8 +17,7 @@ static const char *const MATCH_WORDS[] = {
     [OV_MATCH_DIFFERENT] = "DIFFERENT",
 };
 
-/* The baseline, then the others. */
-static GPtrArray *all_trials(const OvStudy *study)
+GPtrArray *ov_all_trials(const OvStudy *study)
 {
     GPtrArray *trials = g_ptr_array_new();
     if (study->baseline) {
@@ -33,31 +32,60 @@ static GPtrArray *all_trials(const OvStudy *study)
     return trials;
 }
 
-static char *speedup_cell(const OvStudy *study, const OvTrial *trial)
+const OvTrial *ov_fastest_trial(const OvStudy *study)
 {
-    if (trial == study->baseline) {
+    const OvTrial *fastest = NULL;
+    for (guint i = 0; i < study->trials->len; i++) {
+        const OvTrial *trial = study->trials->pdata[i];
+        if (trial->status == OV_STATUS_OK && trial->output != OV_MATCH_DIFFERENT &&
+            trial->seconds < (fastest ? fastest->seconds : INFINITY)) {
+            fastest = trial;
+        }
+    }
+    return fastest;
+}
+
+const char *ov_trial_outcome(const OvTrial *trial)
+{
+    if (trial->status != OV_STATUS_OK) {
+        return FAILURE_WORDS[trial->status];
+    }
+    return trial->runs > 0 ? MATCH_WORDS[trial->output] : "not run";
+}
+
+char *ov_trial_standing(const OvStudy *study, const OvTrial *trial, bool with_interval)
+{
+    if (trial->id == study->baseline->id) {
         return g_strdup("baseline");
     }
     if (trial->status == OV_STATUS_DUPLICATE) {
         return g_strdup_printf("see %ld", trial->duplicate_of);
     }
-    return trial->speedup
-               ? g_strdup_printf("%.2fx%s", trial->speedup->median, trial->confirmed ? "*" : " ")
-               : NULL;
-}
-
-static bool went_wrong(const OvTrial *trial)
-{
-    return trial->status > OV_STATUS_DUPLICATE ||
-           (trial->status == OV_STATUS_OK && trial->output == OV_MATCH_DIFFERENT);
-}
-
-void ov_section_trials(OvPage *page, const OvStudy *study)
-{
-    g_autoptr(GPtrArray) trials = all_trials(study);
-    if (study->trials->len == 0 && (study->error || !study->baseline)) {
-        return;
+    if (with_interval || !trial->speedup) {
+        return ov_figure_speedup(trial->speedup, "");
     }
+    return g_strdup_printf("%.2fx%s", trial->speedup->median, trial->confirmed ? "*" : " ");
+}
+
+void ov_show_trial_faults(OvPage *page, const OvStudy *study)
+{
+    for (guint i = 0; i < study->trials->len; i++) {
+        const OvTrial *trial = study->trials->pdata[i];
+        bool went_wrong =
+            trial->status > OV_STATUS_DUPLICATE || trial->output == OV_MATCH_DIFFERENT;
+        if (went_wrong && trial->detail && trial->id != study->baseline->id) {
+            const char *error = strstr(trial->detail, "error");
+            const char *line =
+                error ? g_strrstr_len(trial->detail, error - trial->detail, "\n") : NULL;
+            line = line && trial->status == OV_STATUS_BUILD_FAILED ? line + 1 : trial->detail;
+            ov_page_item(page, "#%ld: %.*s", trial->id, (int)strcspn(line, "\n"), line);
+        }
+    }
+}
+
+static void show_for_people(OvPage *page, const OvStudy *study)
+{
+    g_autoptr(GPtrArray) trials = ov_all_trials(study);
     ov_page_heading(page, "Tried");
     OvTable table = ov_table_start("#|seconds|runs|speedup|results|variant", "rrrrll");
     bool any_speedup = false;
@@ -67,10 +95,8 @@ void ov_section_trials(OvPage *page, const OvStudy *study)
         ov_table_take(&table, ov_figure_count(trial->id));
         ov_table_take(&table, ov_figure(trial->seconds));
         ov_table_take(&table, ov_figure_count(trial->runs));
-        ov_table_take(&table, speedup_cell(study, trial));
-        ov_table_cell(&table, "%s",
-                      trial->status == OV_STATUS_OK ? MATCH_WORDS[trial->output]
-                                                    : FAILURE_WORDS[trial->status]);
+        ov_table_take(&table, ov_trial_standing(study, trial, false));
+        ov_table_cell(&table, "%s", ov_trial_outcome(trial));
         ov_table_cell(&table, "%s", trial->label);
         any_speedup |= trial->speedup != NULL;
     }
@@ -78,18 +104,12 @@ void ov_section_trials(OvPage *page, const OvStudy *study)
     if (any_speedup) {
         ov_page_item(page, "* measured on fresh runs. The other figures only steered the search.");
     }
-    for (guint i = 0; i < trials->len; i++) {
-        const OvTrial *trial = trials->pdata[i];
-        if (went_wrong(trial) && trial->detail && trial != study->baseline) {
-            ov_page_item(page, "#%ld: %.*s", trial->id, (int)strcspn(trial->detail, "\n"),
-                         trial->detail);
-        }
-    }
+    ov_show_trial_faults(page, study);
 }
 
-void ov_section_trials_csv(OvPage *page, const OvStudy *study)
+static void show_as_csv(OvPage *page, const OvStudy *study)
 {
-    g_autoptr(GPtrArray) trials = all_trials(study);
+    g_autoptr(GPtrArray) trials = ov_all_trials(study);
     OvTable table =
         ov_table_start("id|label|threads|status|output|seconds|runs|speedup|speedup_low|"
                        "speedup_high|confirmed|recommended",
@@ -113,4 +133,13 @@ void ov_section_trials_csv(OvPage *page, const OvStudy *study)
                       study->recommendation && study->recommendation->trial == trial->id);
     }
     ov_page_table(page, &table);
+}
+
+void ov_section_trials(OvPage *page, const OvStudy *study)
+{
+    if (page->style.format == OV_FORMAT_CSV) {
+        show_as_csv(page, study);
+    } else if (study->trials->len > 0 || !study->error) {
+        show_for_people(page, study);
+    }
 }

@@ -63,7 +63,7 @@ static char *failure_words(const char *driver, const char *log, const OvExit *en
 /* Runs one compiler command unless its build is already lost, and returns whether it succeeded. */
 static bool run_step(Batch *batch, Progress *progress, GStrv argv, const char *step, bool fortran)
 {
-    const OvWorkload *workload = batch->builder->workload;
+    const OvWorkload *workload = progress->build->workload;
     g_autofree char *output = g_build_filename(progress->directory, step, NULL);
     g_autofree char *log = g_strconcat(output, ".log", NULL);
     g_autofree char *temporary = g_strconcat("TMPDIR=", progress->directory, NULL);
@@ -99,33 +99,72 @@ static bool run_step(Batch *batch, Progress *progress, GStrv argv, const char *s
     return false;
 }
 
+static bool rewrite(Batch *batch, Progress *progress, const char *assembly)
+{
+    g_autoptr(GError) error = NULL;
+    if (progress->build->rewrite_assembly(assembly, assembly, &error)) {
+        return true;
+    }
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&batch->lock);
+    if (!progress->abandoned) {
+        progress->build->failure = g_strdup(error->message);
+    }
+    progress->abandoned = true;
+    return false;
+}
+
 static void compile(Batch *batch, Progress *progress, long index)
 {
-    const OvWorkload *workload = batch->builder->workload;
-    OvLanguage language = ov_language_of(workload->sources[index]);
-    g_auto(GStrv) argv =
-        ov_compile_words(workload, progress->build->compiler, progress->build->flags, language);
-    ov_words_extend(&argv, OV_WORDS("-c", workload->sources[index], "-o"));
-    ov_words_addf(&argv, "%s/%ld.o", progress->directory, index);
-    if (language != OV_LANGUAGE_FORTRAN) {
+    const OvBuild *build = progress->build;
+    char *source = build->workload->sources[index];
+    OvLanguage language = ov_language_of(source);
+    bool fortran = language == OV_LANGUAGE_FORTRAN;
+    g_autofree char *step = g_strdup_printf("compiled-%ld", index);
+    g_autofree char *object = g_strdup_printf("%s/%ld.o", progress->directory, index);
+    g_autofree char *assembly = g_strdup_printf("%s/%ld.s", progress->directory, index);
+    g_auto(GStrv) argv = ov_compile_words(build->workload, build->compiler, build->flags, language);
+    if (build->rewrite_assembly) {
+        g_auto(GStrv) translate = g_strdupv(argv);
+        ov_words_extend(&translate, OV_WORDS("-S", source, "-o", assembly));
+        if (!run_step(batch, progress, translate, step, fortran) ||
+            !rewrite(batch, progress, assembly)) {
+            return;
+        }
+        ov_words_extend(&argv, OV_WORDS("-w", "-c", assembly, "-o", object));
+    } else {
+        ov_words_extend(&argv, OV_WORDS("-c", source, "-o", object));
+    }
+    if (progress->key && !fortran) {
         ov_words_extend(&argv, OV_WORDS("-MD", "-MT", "object", "-MF"));
         ov_words_addf(&argv, "%s/%ld.d", progress->directory, index);
     }
-    g_autofree char *step = g_strdup_printf("compiled-%ld", index);
-    run_step(batch, progress, argv, step, language == OV_LANGUAGE_FORTRAN);
+    run_step(batch, progress, argv, step, fortran);
+}
+
+/* Without the program's flags, which may not suit C. */
+static void add_runtime(Batch *batch, Progress *progress, GStrv *link_argv)
+{
+    g_autofree char *object = g_build_filename(progress->directory, "runtime.o", NULL);
+    g_auto(GStrv) argv = g_strdupv(OV_WORDS(**link_argv, "-x", "c", "-O2", "-fPIE", "-c",
+                                    (char *)progress->build->runtime_source, "-o", object));
+    run_step(batch, progress, argv, "compiled-runtime", false);
+    ov_words_add(link_argv, object);
 }
 
 static void link_and_cache(Batch *batch, Progress *progress)
 {
-    const OvWorkload *workload = batch->builder->workload;
+    const OvWorkload *workload = progress->build->workload;
     OvBuild *build = progress->build;
     g_autofree char *binary =
         g_build_filename(progress->directory, "bin", workload->executable, NULL);
     g_auto(GStrv) libraries = ov_library_words(workload);
-    g_auto(GStrv) argv =
-        ov_compile_words(workload, build->compiler, build->flags, build->compiler->language);
+    g_auto(GStrv) argv = ov_compile_words(workload, build->compiler, build->flags,
+                                  ov_workload_link_language(workload));
     for (size_t i = 0; workload->sources[i]; i++) {
         ov_words_addf(&argv, "%s/%zu.o", progress->directory, i);
+    }
+    if (build->runtime_source) {
+        add_runtime(batch, progress, &argv);
     }
     ov_words_extend(&argv, OV_WORDS("-o", binary, "-Wl,--trace"));
     ov_words_extend(&argv, libraries);
@@ -150,7 +189,7 @@ static void run_job(void *job_pointer, void *batch_pointer)
 {
     g_autofree Job *job = job_pointer;
     Batch *batch = batch_pointer;
-    char **sources = batch->builder->workload->sources;
+    char **sources = job->progress->build->workload->sources;
     for (long i = 0; sources[i]; i++) {
         if (job->source == (ov_language_of(sources[i]) == OV_LANGUAGE_FORTRAN ? ALL_FORTRAN : i)) {
             compile(batch, job->progress, i);
@@ -192,8 +231,8 @@ static bool prepare(const OvBuilder *builder, Progress *progress, GError **error
         return false;
     }
     if (builder->cache && !build->directory) {
-        g_autofree char *binary = g_build_filename(bin, builder->workload->executable, NULL);
-        progress->key = ov_build_key(builder->workload, build->compiler, build->flags);
+        g_autofree char *binary = g_build_filename(bin, build->workload->executable, NULL);
+        progress->key = ov_build_key(build->workload, build->compiler, build->flags);
         build->cached = ov_cache_fetch(builder->cache, progress->key, binary);
         build->binary = build->cached ? g_steal_pointer(&binary) : NULL;
     }
@@ -214,7 +253,7 @@ bool ov_builder_build(const OvBuilder *builder, OvBuild *builds, size_t count, d
         progress[i].build = &builds[i];
         prepared = prepare(builder, &progress[i], error);
         if (prepared && !builds[i].cached) {
-            queue_jobs(pool, builder->workload, &progress[i]);
+            queue_jobs(pool, builds[i].workload, &progress[i]);
         }
     }
     g_thread_pool_free(pool, FALSE, TRUE);

@@ -6,15 +6,19 @@
 
 typedef struct {
     OvHost *host;
-    const OvWorkload *workload;
     const char *cache; /* a directory; NULL for none */
     long jobs;
 } OvBuilder;
 
 typedef struct {
+    const OvWorkload *workload;
     const OvCompiler *compiler;
     char *const *flags;
     const char *directory; /* optional: build here, uncached, beside a recorded profile */
+
+    /* Optional: changes each source's assembly on its way, and a C file that the changes call. */
+    bool (*rewrite_assembly)(const char *path, const char *output_path, GError **error);
+    const char *runtime_source;
 
     /* After building, `binary` or `failure` is set, or neither if the time ran out. Both owned. */
     char *binary;

@@ -51,10 +51,11 @@ GStrv ov_library_words(const OvWorkload *workload)
 char *ov_build_command(const OvWorkload *workload, const OvCompiler *compiler, char *const *flags)
 {
     GString *command = g_string_new(NULL);
-    g_auto(GStrv) link = ov_compile_words(workload, compiler, flags, compiler->language);
+    OvLanguage linked = ov_workload_link_language(workload);
+    g_auto(GStrv) link = ov_compile_words(workload, compiler, flags, linked);
     for (char **source = workload->sources; *source; source++) {
         OvLanguage language = ov_language_of(*source);
-        if (language == compiler->language) {
+        if (language == linked) {
             ov_words_add(&link, *source);
             continue;
         }

@@ -94,8 +94,43 @@ bool ov_sources_prepare(OvWorkload *workload, GError **error)
     return true;
 }
 
+bool ov_existing_prepare(OvWorkload *workload, GError **error)
+{
+    g_auto(GStrv) words = NULL;
+    if (!ov_words_parse(&words, workload->run, NULL) || !words) {
+        return ov_fail(error, OV_ERROR_USAGE,
+                       "--run needs a whole command, as in --run './app input.dat'");
+    }
+    g_auto(GStrv) more = g_steal_pointer(&workload->arguments);
+    workload->name = g_strdup(workload->run);
+    if (strpbrk(workload->run, "|&;<>()$`*?[~\n") || strchr(words[0], '=')) {
+        g_autofree char *quoted = ov_words_quote(more);
+        workload->executable = g_strdup("sh");
+        ov_words_add(&workload->arguments, "-c");
+        ov_words_addf(&workload->arguments, "%s%s%s", workload->run, more ? " " : "", quoted);
+        /* What it names must be in the private copy, however large the directory is. */
+        for (char **word = words; *word; word++) {
+            if (!g_path_is_absolute(*word) && g_file_test(*word, G_FILE_TEST_IS_REGULAR)) {
+                ov_words_add(&workload->inputs, *word);
+            }
+        }
+        return true;
+    }
+    workload->executable = g_strdup(words[0]);
+    ov_words_extend(&workload->arguments, words + 1);
+    ov_words_extend(&workload->arguments, more);
+    g_autofree char *path = g_find_program_in_path(words[0]);
+    return path || ov_fail(error, OV_ERROR_USAGE,
+                           "--run: %s is no executable file. Build it first; one in this directory "
+                           "starts with ./",
+                           words[0]);
+}
+
 bool ov_sources_unchanged(const OvWorkload *workload)
 {
+    if (workload->run) {
+        return true;
+    }
     g_autofree char *hash = hash_sources(workload, NULL, NULL);
     return g_strcmp0(hash, workload->source_hash) == 0;
 }

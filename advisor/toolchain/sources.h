@@ -8,5 +8,9 @@
  * is missing, unreadable or no source is OV_ERROR_USAGE. */
 bool ov_sources_prepare(OvWorkload *workload, GError **error);
 
+/* The same for a workload with `run`: splits the command into the executable and its arguments, or
+ * leaves it to a shell. A program that is not there is OV_ERROR_USAGE. */
+bool ov_existing_prepare(OvWorkload *workload, GError **error);
+
 /* Whether the sources still have the contents that ov_sources_prepare saw. */
 bool ov_sources_unchanged(const OvWorkload *workload);

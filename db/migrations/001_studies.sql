@@ -20,6 +20,8 @@ CREATE TABLE study (
     recommendation TEXT, -- JSON
     conservative   TEXT, -- JSON
     unverified     TEXT, -- JSON
+    findings       TEXT, -- JSON
+    scaling        TEXT, -- JSON
     result_check   TEXT, -- JSON
     warnings       TEXT  -- JSON
 );
@@ -39,6 +41,7 @@ CREATE TABLE trial (
     runs               INTEGER,
     speedup            TEXT, -- JSON
     confirmed          INTEGER NOT NULL,
+    profile            TEXT, -- JSON
     PRIMARY KEY (study, is_baseline, id)
 );
 

@@ -33,8 +33,9 @@ static void assert_pgo_works(Fixture *fixture, char *compiler)
         .database = "../pgo.sqlite",
         .listener = {.on_progress = ignore_progress, .on_warning = fail_on_warning}};
     g_autoptr(OvSession) session = ov_session_new(fixture->host, &request, NULL);
+    ov_contest_enter(session->contest, ov_session_baseline(session));
     assert_true(ov_session_begin(session, NULL));
-    g_clear_pointer(&session->cache, g_free);
+    session->builder.cache = NULL;
 
     OvChoice choice = {session->space.compilers->pdata[0], session->space.plain_flags, 0, 1};
     OvContender *plain = ov_contest_enter(session->contest, choice);

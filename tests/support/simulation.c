@@ -167,7 +167,8 @@ Simulation *simulate(Scenario scenario)
 
     OvFinalists finalists;
     g_autoptr(GError) error = NULL;
-    if (ov_baseline_start(contest, &error) && ov_baseline_learn(contest, &error) &&
+    if (ov_baseline_start(contest, OV_PURPOSE_WARM_UP, &error) &&
+        ov_baseline_learn(contest, &error) &&
         ov_search(contest, &simulation->space, &finalists, &error)) {
         ov_confirm(contest, finalists, &simulation->winners, &error);
     }

@@ -21,8 +21,8 @@ static OvBuild build(Fixture *fixture, const OvWorkload *workload, char *const *
     g_autoptr(OvCompiler) compiler =
         ov_compiler_open(fixture->host, "gcc", ov_workload_link_language(workload), &error);
     assert_no_error(error);
-    OvBuild made = {.compiler = compiler, .flags = flags};
-    ov_builder_build(&(OvBuilder){fixture->host, workload, "cache", 2}, &made, 1, 300, &error);
+    OvBuild made = {.workload = workload, .compiler = compiler, .flags = flags};
+    ov_builder_build(&(OvBuilder){fixture->host, "cache", 2}, &made, 1, 300, &error);
     assert_no_error(error);
     assert_string_equal(made.failure ? made.failure : "", "");
     return made;

@@ -8,7 +8,7 @@ static bool is_faster(const OvAdvice *advice)
     return advice && advice->verdict == OV_VERDICT_FASTER;
 }
 
-char *ov_report_headline(const OvStudy *study)
+char *ov_advice_headline(const OvStudy *study)
 {
     const char *name = study->program->name;
     const OvAdvice *advice = study->recommendation;
@@ -17,22 +17,16 @@ char *ov_report_headline(const OvStudy *study)
         g_autofree char *match = ov_figure_match(advice->output, advice->largest_difference);
         return g_strdup_printf("%s: %s than %s, %s", name, speedup, study->baseline->label, match);
     }
-    switch (study->state) {
-    case OV_STATE_COMPLETE:
+    if (study->state == OV_STATE_COMPLETE) {
         return g_strdup_printf("%s: no measurable gain over %s%s", name, study->baseline->label,
                                study->unverified ? " that can be recommended" : "");
-    case OV_STATE_OUT_OF_TIME:
+    }
+    if (study->state == OV_STATE_OUT_OF_TIME) {
         return g_strdup_printf(
             "%s: the budget of %g s was too small to prove a gain, or its absence", name,
             study->budget);
-    case OV_STATE_INTERRUPTED:
-        return g_strdup_printf("%s: interrupted before a gain was proved", name);
-    case OV_STATE_FAILED:
-        return g_strdup_printf("%s: the study failed", name);
-    case OV_STATE_RUNNING:
-        break;
     }
-    return g_strdup_printf("%s: the study is still running, or was killed", name);
+    return g_strdup_printf("%s: interrupted before a gain was proved", name);
 }
 
 static void show_advice(OvPage *page, const OvAdvice *advice)
@@ -52,15 +46,9 @@ static void show_alternative(OvPage *page, const char *lead, const OvAdvice *adv
     }
 }
 
-void ov_section_answer(OvPage *page, const OvStudy *study)
+void ov_section_advice(OvPage *page, const OvStudy *study)
 {
     const OvAdvice *advice = study->recommendation;
-    g_autofree char *headline = ov_report_headline(study);
-    OvTone tone = study->state == OV_STATE_FAILED ? OV_TONE_BAD : OV_TONE_PLAIN;
-    ov_page_title(page, is_faster(advice) ? OV_TONE_GOOD : tone, headline);
-    if (study->error) {
-        ov_page_verbatim(page, study->error);
-    }
     if (!advice || (!is_faster(advice) && study->state != OV_STATE_COMPLETE)) {
         return;
     }

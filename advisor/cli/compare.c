@@ -1,0 +1,41 @@
+#include "engine/compare.h"
+#include "cli/commands.h"
+#include "cli/output.h"
+#include "cli/run_study.h"
+
+static int compare_stored(const OvOptions *options, GError **error)
+{
+    OvDestination destination;
+    g_autoptr(GArray) ids = g_array_new(FALSE, FALSE, sizeof(long));
+    for (char **operand = options->operands; *operand; operand++) {
+        long id = 0;
+        if (!ov_parse_count("with stored studies, each argument", *operand, 0, G_MAXINT32, &id,
+                            error)) {
+            return OV_EXIT_USAGE;
+        }
+        g_array_append_val(ids, id);
+    }
+    if (!ov_destination_choose(options, &destination, error)) {
+        return OV_EXIT_USAGE;
+    }
+    g_autoptr(OvStudy) study = ov_compare_stored(options->database, ids, error);
+    return study && ov_destination_write(&destination, ov_report_study(study, destination.style),
+                                         error)
+               ? OV_EXIT_OK
+               : OV_EXIT_FAILURE;
+}
+
+static int run(const OvOptions *options, GError **error)
+{
+    bool stored =
+        options->operands && g_regex_match_simple("^[0-9]+$", options->operands[0], G_REGEX_RAW, 0);
+    return stored ? compare_stored(options, error) : ov_run_study(&ov_compare_kind, options, error);
+}
+
+const OvSubcommand ov_compare_command = {
+    .name = "compare",
+    .operands = "VERSION... [-- ARGUMENTS] | ID...",
+    .summary = "Set versions, compilers and flags, or stored studies, side by side",
+    .takes = OV_TAKES_SOURCES,
+    .run = run,
+};

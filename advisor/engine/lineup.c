@@ -1,0 +1,127 @@
+#include "engine/lineup.h"
+
+#include "base/words.h"
+#include "engine/baseline.h"
+#include "engine/profiling.h"
+#include "engine/proof.h"
+#include "measure/statistics.h"
+
+enum {
+    USUAL_ROUNDS = 10,
+    MOST_ROUNDS = 20,
+};
+
+/* More than the usual rounds are run only while they take less than this together. */
+static const double CHEAP_S = 15;
+
+static GPtrArray *distinct_runners(const OvContest *contest)
+{
+    GPtrArray *runners = g_ptr_array_new();
+    for (guint i = 0; i < contest->contenders->len; i++) {
+        OvContender *contender = contest->contenders->pdata[i];
+        if (contender->binary && contender->trial->status == OV_STATUS_OK) {
+            g_ptr_array_add(runners, contender);
+        }
+    }
+    return runners;
+}
+
+/* One run of each, as long as time is left, to learn what a round takes. */
+static bool warm_up(OvContest *contest, GError **error)
+{
+    g_autoptr(GPtrArray) runners = distinct_runners(contest);
+    for (guint i = 1; i < runners->len && ov_contest_time_left_s(contest) > 0; i++) {
+        g_autoptr(GPtrArray) alone = g_ptr_array_new();
+        g_ptr_array_add(alone, runners->pdata[i]);
+        contest->lab->announce(contest->lab, "Warming up");
+        if (!ov_contest_run_round(contest, alone, OV_PURPOSE_WARM_UP, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool time_all(OvContest *contest, GError **error)
+{
+    g_autoptr(GPtrArray) runners = distinct_runners(contest);
+    double round_s = ov_round_seconds(runners);
+    /* Profiles take about a round, and counting runs up to two. */
+    double affordable = ov_contest_time_left_s(contest) / round_s - 1.5;
+    affordable -= affordable > USUAL_ROUNDS ? 2 : 0;
+    int rounds =
+        (int)fmin(CLAMP(CHEAP_S / round_s, USUAL_ROUNDS, MOST_ROUNDS), fmax(0, affordable));
+    if (isnan(round_s) || runners->len < 2) {
+        rounds = 0;
+    } else if (rounds < OV_MIN_ROUNDS) {
+        ov_warn(contest->study->warnings, "budget_too_small",
+                "the budget allows %d paired rounds, and an interval needs %d. Pass --budget %.0fs "
+                "or more",
+                rounds, OV_MIN_ROUNDS, ceil(contest->lab->elapsed_s(contest->lab) + 10 * round_s));
+    }
+    long first_round = contest->rounds;
+    bool finished = ov_run_fresh_rounds(contest, runners, rounds, "Timing", error);
+    for (guint i = 0; i < runners->len; i++) {
+        OvContender *runner = runners->pdata[i];
+        g_autoptr(GArray) gains = ov_contender_gains(runner, contest->baseline, first_round);
+        if (gains->len == 0 || runner->trial->status != OV_STATUS_OK) {
+            continue;
+        }
+        OvSpeedup *speedup = ov_speedup_estimate((double *)gains->data, gains->len);
+        runner->trial->confirmed = speedup != NULL;
+        runner->trial->speedup = speedup ? speedup : ov_speedup_new();
+        runner->trial->speedup->median = exp(ov_typical_gain((double *)gains->data, gains->len));
+    }
+    return finished;
+}
+
+static void warn_of_gaps(OvContest *contest)
+{
+    for (guint i = 1; i < contest->contenders->len; i++) {
+        const OvTrial *trial = ((OvContender *)contest->contenders->pdata[i])->trial;
+        if (trial->status == OV_STATUS_OK && trial->output == OV_MATCH_DIFFERENT) {
+            ov_warn(contest->study->warnings, "results_differ",
+                    "the results of %s differ from the first variant's, so its time may be that of "
+                    "other work",
+                    trial->label);
+        } else if (trial->status == OV_STATUS_OK && trial->runs == 0) {
+            contest->study->state = OV_STATE_OUT_OF_TIME;
+            ov_warn(contest->study->warnings, "budget_too_small",
+                    "the budget ended before every variant had run; raise --budget");
+        }
+    }
+}
+
+bool ov_lineup_run(OvSession *session, GError **error)
+{
+    OvContest *contest = session->contest;
+    contest->is_lineup = true;
+    if (!ov_baseline_start(contest, OV_PURPOSE_WARM_UP, error)) {
+        return false;
+    }
+    ov_baseline_warn_if_short(contest);
+    ov_session_announce(session, "Building");
+    bool going = ov_contest_build(contest, contest->contenders,
+                                  fmax(1, ov_contest_time_left_s(contest)), error) &&
+                 ov_baseline_repeat(contest, error) && warm_up(contest, error) &&
+                 time_all(contest, error);
+    for (guint i = 0; going && i < contest->contenders->len; i++) {
+        going = ov_take_profile(session, contest->contenders->pdata[i], error);
+    }
+    if (going) {
+        warn_of_gaps(contest);
+    }
+    return going;
+}
+
+OvPlan *ov_lineup_plan(OvSession *session, const char *title)
+{
+    OvPlan *plan = ov_session_plan(session);
+    OvStage *stage = ov_stage_new();
+    stage->title = g_strdup(title);
+    for (guint i = 0; i < session->contest->contenders->len; i++) {
+        ov_words_add(&stage->variants,
+                     ((OvContender *)session->contest->contenders->pdata[i])->trial->label);
+    }
+    g_ptr_array_add(plan->stages, stage);
+    return plan;
+}

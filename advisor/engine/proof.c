@@ -1,0 +1,49 @@
+#include "engine/proof.h"
+
+#include "engine/baseline.h"
+#include "measure/statistics.h"
+
+/* The interval must clear 1 by this much: two copies of one binary can differ for good. */
+static const double LEAST_LOW = 1.02;
+
+double ov_round_seconds(const GPtrArray *runners)
+{
+    double seconds = 0;
+    for (guint i = 0; i < runners->len; i++) {
+        seconds += ((OvContender *)runners->pdata[i])->trial->seconds;
+    }
+    return seconds;
+}
+
+bool ov_run_fresh_rounds(OvContest *contest, GPtrArray *runners, int rounds, const char *title,
+                         GError **error)
+{
+    for (int round = 0; round < rounds; round++) {
+        if (round >= OV_MIN_ROUNDS && ov_contest_time_left_s(contest) < ov_round_seconds(runners)) {
+            break;
+        }
+        g_autofree char *activity = g_strdup_printf("%s: round %d of %d", title, round + 1, rounds);
+        contest->lab->announce(contest->lab, activity);
+        if (!ov_contest_run_round(contest, runners, OV_PURPOSE_CONFIRM, error) ||
+            !ov_baseline_holds(contest, error)) {
+            return false;
+        }
+    }
+    ov_contest_was_crowded(contest);
+    return true;
+}
+
+OvSpeedup *ov_speedup_since(const OvContender *contender, const OvContender *reference,
+                            long first_round)
+{
+    g_autoptr(GArray) gains = ov_contender_gains(contender, reference, first_round);
+    return ov_contender_is_sound(contender) && ov_contender_is_sound(reference)
+               ? ov_speedup_estimate((double *)gains->data, gains->len)
+               : NULL;
+}
+
+bool ov_speedup_shows_gain(const OvSpeedup *speedup, const OvContender *reference)
+{
+    return speedup && speedup->low >= LEAST_LOW &&
+           log(speedup->median) >= ov_least_gain(reference->trial->seconds);
+}

@@ -1,0 +1,19 @@
+/* Fresh rounds, the only kind that may back a claim, and what they show. */
+#pragma once
+
+#include "engine/contest.h"
+
+/* What one run of each of these contenders takes together. */
+double ov_round_seconds(const GPtrArray *runners);
+
+/* `rounds` must be fixed beforehand; only the clock may cut them short. Fails if the baseline does.
+ */
+bool ov_run_fresh_rounds(OvContest *contest, GPtrArray *runners, int rounds, const char *title,
+                         GError **error);
+
+/* NULL if the two shared too few rounds from `first_round` on, or either has gone wrong. */
+OvSpeedup *ov_speedup_since(const OvContender *contender, const OvContender *reference,
+                            long first_round);
+
+/* Whether it is certain and large enough to be advice. `speedup` may be NULL. */
+bool ov_speedup_shows_gain(const OvSpeedup *speedup, const OvContender *reference);

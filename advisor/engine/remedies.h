@@ -1,0 +1,10 @@
+/* Tries the advice of findings whose remedy is a flag or a setting, each alone on fresh runs. */
+#pragma once
+
+#include "engine/contest.h"
+
+/* The time to keep for it, given the study's findings so far. */
+double ov_remedies_reserve_s(const OvContest *contest);
+
+/* A finding that there is no time for stays not tried. */
+bool ov_try_remedies(OvContest *contest, GError **error);

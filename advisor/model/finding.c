@@ -1,0 +1,14 @@
+#include "model/finding.h"
+
+const char *const ov_finding_status_names[] = {
+    "not_tried", "proved", "no_gain", "slower", "output_changed", "build_failed", NULL};
+
+static const OvField FINDING_FIELDS[] = {
+    OV_FIELD(OvFinding, rule, TEXT),      OV_FIELD(OvFinding, file, TEXT),
+    OV_FIELD(OvFinding, line, COUNT),     OV_FIELD(OvFinding, message, TEXT),
+    OV_FIELD(OvFinding, evidence, TEXT),  OV_FIELD(OvFinding, trial, COUNT),
+    OV_FIELD(OvFinding, most_gain, REAL), OV_CHOICE(OvFinding, status, ov_finding_status_names),
+    OV_FIELD(OvFinding, remedy, TEXT),    OV_NESTED(OvFinding, speedup, RECORD, ov_speedup),
+    OV_FIELD(OvFinding, patch, TEXT),
+};
+OV_DEFINE_RECORD(OvFinding, ov_finding, FINDING_FIELDS)

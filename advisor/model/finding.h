@@ -1,0 +1,29 @@
+/* A cause of lost time, with its evidence and what came of trying its remedy. */
+#pragma once
+
+#include "model/trial.h"
+
+typedef enum {
+    OV_FINDING_NOT_TRIED,
+    OV_FINDING_PROVED,
+    OV_FINDING_NO_GAIN,
+    OV_FINDING_SLOWER,
+    OV_FINDING_OUTPUT_CHANGED,
+    OV_FINDING_BUILD_FAILED,
+} OvFindingStatus;
+extern const char *const ov_finding_status_names[];
+
+typedef struct {
+    char *rule;
+    char *file; /* unknown for a finding about the whole run */
+    long line;
+    char *message;    /* what is wrong, and what to do */
+    char *evidence;   /* the measured figures */
+    long trial;       /* whose profile shows it */
+    double most_gain; /* the speedup if it cost nothing: a bound, not a measurement */
+    OvFindingStatus status;
+    char *remedy;       /* the label of the variant that was tried against it */
+    OvSpeedup *speedup; /* of that variant alone, on fresh runs */
+    char *patch;
+} OvFinding;
+OV_DECLARE_RECORD(OvFinding, ov_finding)

@@ -1,0 +1,180 @@
+/* Trials ranked by their time, and their functions side by side. */
+#include "report/alignment.h"
+#include "report/figures.h"
+#include "report/sections.h"
+
+typedef struct {
+    const char *title;
+    const char *column; /* for CSV */
+    size_t offset;      /* of a double in OvRow, or of `threads` */
+    int decimals;
+} Metric;
+
+static const Metric METRICS[] = {
+    {"s", "seconds", offsetof(OvRow, seconds), 3},
+    {"%", "coverage", offsetof(OvRow, coverage), 1},
+    {"max s", "max_thread_seconds", offsetof(OvRow, max_thread_seconds), 3},
+    {"threads", "threads", offsetof(OvRow, threads), 0},
+    {"dev %", "coverage_deviation", offsetof(OvRow, coverage_deviation), 2},
+    {"dev s", "seconds_deviation", offsetof(OvRow, seconds_deviation), 3},
+    {"GFLOP/s", "gflops", offsetof(OvRow, gflops), 2},
+};
+
+/* Some metrics of some functions, with a column for each metric and trial. */
+typedef struct {
+    const char *heading;
+    size_t first_metric, metric_count;
+    guint most_rows;
+} View;
+
+static const View VIEWS[] = {
+    {"Time and coverage, from one profiled run of each", 0, 2, 15},
+    {"The busiest thread's time, and threads", 2, 2, 8},
+    {"Deviation over threads, of coverage and of time", 4, 2, 8},
+    {"GFLOP/s", 6, 1, 8},
+};
+
+static double value_of(const OvRow *row, const Metric *metric)
+{
+    if (metric->offset == offsetof(OvRow, threads)) {
+        return row && row->threads >= 0 ? (double)row->threads : NAN;
+    }
+    return row ? G_STRUCT_MEMBER(double, row, metric->offset) : NAN;
+}
+
+static OvTable start_table(const View *view, const GPtrArray *trials, bool csv, GString *alignment)
+{
+    OvTable table = ov_table_start(csv ? "name|module" : "", NULL);
+    for (size_t m = view->first_metric; m < view->first_metric + view->metric_count; m++) {
+        for (guint i = 0; i < trials->len; i++) {
+            const OvTrial *trial = trials->pdata[i];
+            if (csv) {
+                ov_table_add_column(&table, "%s %s", METRICS[m].column, trial->label);
+            } else {
+                ov_table_add_column(&table, "%s #%ld", METRICS[m].title, trial->id);
+            }
+            g_string_append_c(alignment, 'r');
+        }
+    }
+    if (!csv) {
+        ov_table_add_column(&table, "module");
+        ov_table_add_column(&table, "name");
+    }
+    table.alignment = g_string_append(alignment, "ln")->str;
+    return table;
+}
+
+static void show_view(OvPage *page, const View *view, const GPtrArray *trials)
+{
+    bool csv = page->style.format == OV_FORMAT_CSV;
+    g_autoptr(GPtrArray) profiles = g_ptr_array_new();
+    for (guint i = 0; i < trials->len; i++) {
+        g_ptr_array_add(profiles, ((OvTrial *)trials->pdata[i])->profile);
+    }
+    g_autoptr(GPtrArray) aligned = ov_align_functions(profiles);
+    g_autoptr(GString) alignment = g_string_new(NULL);
+    OvTable table = start_table(view, trials, csv, alignment);
+    for (guint row = 0; row < MIN(aligned->len, view->most_rows); row++) {
+        const OvAlignedRow *function = aligned->pdata[row];
+        ov_table_row(&table);
+        if (csv) {
+            ov_table_cell(&table, "%s", function->name);
+            ov_table_take(&table, g_strdup(function->module));
+        }
+        for (size_t m = view->first_metric; m < view->first_metric + view->metric_count; m++) {
+            for (guint i = 0; i < trials->len; i++) {
+                double value = value_of(function->rows[i], &METRICS[m]);
+                ov_table_take(&table, csv ? ov_figure_exact(value)
+                                          : ov_figure_fixed(value, METRICS[m].decimals));
+            }
+        }
+        if (!csv) {
+            ov_table_take(&table, function->module ? ov_shortened(function->module, 17) : NULL);
+            ov_table_take(&table, ov_shortened(function->name, 60));
+        }
+    }
+    ov_page_heading(page, view->heading);
+    ov_page_table(page, &table);
+}
+
+static GPtrArray *profiled_trials(const OvStudy *study)
+{
+    GPtrArray *trials = ov_all_trials(study);
+    for (guint i = trials->len; i-- > 0;) {
+        if (!((OvTrial *)trials->pdata[i])->profile) {
+            g_ptr_array_remove_index(trials, i);
+        }
+    }
+    return trials;
+}
+
+void ov_section_hot_functions(OvPage *page, const OvStudy *study)
+{
+    g_autoptr(GPtrArray) trials = profiled_trials(study);
+    if (trials->len > 0) {
+        show_view(page, &(View){"Where the time goes, by # of the table below", 0, 2, 5}, trials);
+    }
+}
+
+char *ov_comparison_headline(const OvStudy *study)
+{
+    const OvTrial *best = ov_fastest_trial(study);
+    g_autofree char *seconds = ov_figure(best->seconds);
+    g_autofree char *speedup =
+        best->id == study->baseline->id ? NULL : ov_figure_speedup(best->speedup, "");
+    if (speedup && best->speedup->low > 1) {
+        return g_strdup_printf("Fastest is %s: %s s, %s against %s", best->label, seconds, speedup,
+                               study->baseline->label);
+    }
+    return g_strdup_printf("Shortest time: %s s, with %s%s", seconds, best->label,
+                           speedup ? "; that is within noise of the first" : "");
+}
+
+/* By seconds, never by shares: the version that waits least may still be the slowest. */
+static int fastest_first(const void *left, const void *right)
+{
+    double a = fmin(INFINITY, (*(OvTrial *const *)left)->seconds);
+    double b = fmin(INFINITY, (*(OvTrial *const *)right)->seconds);
+    return (a > b) - (a < b);
+}
+
+static void show_ranking(OvPage *page, const OvStudy *study)
+{
+    g_autoptr(GPtrArray) trials = ov_all_trials(study);
+    g_ptr_array_sort(trials, fastest_first);
+    OvTable table = ov_table_start("#|seconds|runs|speedup|barrier %|results|variant", "rrrlrln");
+    for (guint i = 0; i < trials->len; i++) {
+        const OvTrial *trial = trials->pdata[i];
+        const OvOpenmpSummary *openmp = trial->profile ? trial->profile->openmp : NULL;
+        ov_table_row(&table);
+        ov_table_take(&table, ov_figure_count(trial->id));
+        ov_table_take(&table, ov_figure(trial->seconds));
+        ov_table_take(&table, ov_figure_count(trial->runs));
+        ov_table_take(&table, ov_trial_standing(study, trial, true));
+        ov_table_take(&table, ov_figure_fixed(openmp ? 100 * openmp->barrier_share : NAN, 1));
+        ov_table_cell(&table, "%s", ov_trial_outcome(trial));
+        ov_table_cell(&table, "%s", trial->label);
+    }
+    ov_page_table(page, &table);
+    ov_show_trial_faults(page, study);
+}
+
+void ov_section_comparison(OvPage *page, const OvStudy *study)
+{
+    g_autoptr(GPtrArray) trials = profiled_trials(study);
+    if (page->style.format == OV_FORMAT_CSV) {
+        show_view(page, &(View){"", 0, G_N_ELEMENTS(METRICS), G_MAXUINT}, trials);
+        return;
+    }
+    show_ranking(page, study);
+    for (size_t i = 0; trials->len > 0 && i < G_N_ELEMENTS(VIEWS); i++) {
+        show_view(page, &VIEWS[i], trials);
+    }
+    for (guint i = 0; i < trials->len; i++) {
+        const OvTrial *trial = trials->pdata[i];
+        if (trial->profile->flops_unavailable) {
+            ov_page_item(page, "Unavailable for #%ld: %s.", trial->id,
+                         trial->profile->flops_unavailable);
+        }
+    }
+}

@@ -1,0 +1,177 @@
+/* The table of functions, each with the tree of its loops. */
+#include "base/words.h"
+#include "report/figures.h"
+#include "report/sections.h"
+
+/* Text leaves out what has less coverage than this; CSV and JSON keep all. */
+static const double LEAST_SHOWN_PERCENT = 0.3;
+static const long NAME_WIDTH = 70;
+
+typedef struct {
+    OvTable table;
+    const OvStudy *study;
+    const OvProfile *profile;
+    bool csv;
+    bool counters;
+    GStrv options; /* the distinct compile options, numbered from 1 */
+    double hidden_percent;
+} Listing;
+
+static void add_figure(Listing *listing, double value, int decimals)
+{
+    ov_table_take(&listing->table,
+                  listing->csv ? ov_figure_exact(value) : ov_figure_fixed(value, decimals));
+}
+
+static void add_figures(Listing *listing, const OvRow *row)
+{
+    double percent = listing->csv ? 1 : 100;
+    ov_table_row(&listing->table);
+    add_figure(listing, row->coverage, 2);
+    add_figure(listing, row->seconds, 3);
+    add_figure(listing, row->max_thread_seconds, 3);
+    ov_table_take(&listing->table, ov_figure_count(row->threads));
+    add_figure(listing, row->coverage_deviation, 2);
+    add_figure(listing, row->seconds_deviation, 3);
+    add_figure(listing, row->gflops, 2);
+    add_figure(listing, percent * row->vector_ratio, 0);
+    add_figure(listing, percent * row->vector_use, 0);
+    if (listing->counters) {
+        add_figure(listing, row->ipc, 2);
+        add_figure(listing, row->cache_misses, 0);
+    }
+}
+
+static void add_csv_row(Listing *listing, const OvRow *row)
+{
+    OvTable *table = &listing->table;
+    add_figures(listing, row);
+    add_figure(listing, row->flops, 0);
+    ov_table_cell(table, "%s", row->function ? "loop" : "function");
+    ov_table_take(table, ov_figure_count(row->id));
+    ov_table_take(table, ov_figure_count(row->parent));
+    ov_table_take(table, g_strdup(row->name));
+    ov_table_take(table, g_strdup(row->function));
+    ov_table_take(table, g_strdup(row->module));
+    ov_table_cell(table, "%s", ov_category_names[row->category]);
+    ov_table_take(table, g_strdup(row->file));
+    ov_table_take(table, ov_figure_count(row->line));
+    ov_table_take(table, ov_figure_count(row->end_line));
+    ov_table_take(table, g_strdup(row->compile_options));
+}
+
+static void add_loops(Listing *listing, const OvRow *function, long parent, int depth)
+{
+    for (guint i = 0; i < listing->profile->loops->len; i++) {
+        const OvRow *loop = listing->profile->loops->pdata[i];
+        if (loop->function_id != function->id || loop->parent != parent ||
+            (!listing->csv && loop->inclusive_coverage < LEAST_SHOWN_PERCENT)) {
+            continue;
+        }
+        if (listing->csv) {
+            add_csv_row(listing, loop);
+        } else {
+            g_autofree char *place =
+                ov_figure_place(listing->study->program, loop->file, loop->line, loop->end_line);
+            add_figures(listing, loop);
+            ov_table_cell(&listing->table, "%s", "");
+            ov_table_cell(&listing->table, "%s", "");
+            ov_table_cell(&listing->table, "%*s%s%s", 2 * depth, "", place ? "loop " : "",
+                          place ? place : loop->name);
+        }
+        add_loops(listing, function, loop->id, depth + 1);
+    }
+}
+
+static char *options_mark(Listing *listing, const char *options)
+{
+    if (!options) {
+        return g_strdup("");
+    }
+    size_t index = 0;
+    while (index < ov_words_count(listing->options) &&
+           !g_str_equal(listing->options[index], options)) {
+        index++;
+    }
+    if (index == ov_words_count(listing->options)) {
+        ov_words_add(&listing->options, options);
+    }
+    return g_strdup_printf(" [%zu]", index + 1);
+}
+
+static void add_function(Listing *listing, const OvRow *row)
+{
+    if (listing->csv) {
+        add_csv_row(listing, row);
+    } else if (row->coverage < LEAST_SHOWN_PERCENT && row->name[0] != '[') {
+        listing->hidden_percent += row->coverage;
+        return;
+    } else {
+        g_autofree char *name = ov_shortened(row->name, NAME_WIDTH);
+        g_autofree char *mark = options_mark(listing, row->compile_options);
+        add_figures(listing, row);
+        ov_table_cell(&listing->table, "%s", ov_category_names[row->category]);
+        ov_table_take(&listing->table,
+                      row->module ? ov_shortened(row->module, NAME_WIDTH / 4) : NULL);
+        ov_table_cell(&listing->table, "%s%s", name, mark);
+    }
+    add_loops(listing, row, OV_UNKNOWN, 1);
+}
+
+static void add_notes(OvPage *page, const Listing *listing)
+{
+    const OvProfile *profile = listing->profile;
+    ov_page_item(
+        page, "max s: the busiest thread's time. dev: deviation over threads. vec, use: percent of "
+              "instructions that are vector, and of the vector length used.");
+    if (listing->hidden_percent > 0) {
+        ov_page_item(page, "Smaller functions have %.1f%% together; CSV and JSON list them.",
+                     listing->hidden_percent);
+    }
+    if (profile->flops_source) {
+        ov_page_item(page, "GFLOP/s: executed operations, from %s.",
+                     g_str_equal(profile->flops_source, "counters") ? "hardware counters"
+                                                                    : "a separate counting run");
+    } else {
+        ov_page_item(page, "GFLOP/s unavailable: %s.",
+                     profile->flops_unavailable ? profile->flops_unavailable : "not counted");
+    }
+    if (profile->counters_unavailable) {
+        ov_page_item(page, "IPC and cache misses unavailable: %s.", profile->counters_unavailable);
+    }
+    for (size_t i = 0; i < ov_words_count(listing->options); i++) {
+        ov_page_item(page, "[%zu] %s", i + 1, listing->options[i]);
+    }
+}
+
+void ov_section_functions(OvPage *page, const OvStudy *study, const OvProfile *profile)
+{
+    bool csv = page->style.format == OV_FORMAT_CSV;
+    Listing listing = {.study = study,
+                       .profile = profile,
+                       .csv = csv,
+                       .counters = csv || !profile->counters_unavailable};
+    if (csv) {
+        listing.table =
+            ov_table_start("coverage|seconds|max_thread_seconds|threads|coverage_deviation|seconds_"
+                           "deviation|gflops|vector_ratio|"
+                           "vector_use|ipc|cache_misses|flops|kind|id|parent|name|function|module|"
+                           "category|file|line|end_line|compile_options",
+                           NULL);
+    } else if (listing.counters) {
+        listing.table = ov_table_start(
+            "cover %|s|max s|threads|dev %|dev s|GFLOP/s|vec|use|IPC|misses|category|module|name",
+            "rrrrrrrrrrrlln");
+    } else {
+        listing.table = ov_table_start(
+            "cover %|s|max s|threads|dev %|dev s|GFLOP/s|vec|use|category|module|name",
+            "rrrrrrrrrlln");
+    }
+    for (guint i = 0; i < profile->functions->len; i++) {
+        add_function(&listing, profile->functions->pdata[i]);
+    }
+    ov_page_heading(page, "Functions and loops");
+    ov_page_table(page, &listing.table);
+    add_notes(page, &listing);
+    g_strfreev(listing.options);
+}

@@ -1,0 +1,105 @@
+/* OpenMP regions, their barriers and each thread's work and wait. */
+#include "report/figures.h"
+#include "report/sections.h"
+
+enum {
+    SHOWN_REGIONS = 12,
+    LISTED_THREADS = 4, /* of a larger team, only the extremes are shown */
+};
+
+static const char *const BARRIER_WORDS[] = {
+    [OV_BARRIER_CLOSING] = "end of the region",        [OV_BARRIER_EXPLICIT] = "barrier",
+    [OV_BARRIER_WORKSHARE] = "end of a workshare",     [OV_BARRIER_RUNTIME] = "in the runtime",
+    [OV_BARRIER_UNSPECIFIED] = "barrier or workshare",
+};
+
+static void add_thread(OvTable *table, const OvThreadTime *time, const char *remark)
+{
+    ov_table_row(table);
+    ov_table_cell(table, "%s", "");
+    ov_table_cell(table, "%s", "");
+    ov_table_take(table, ov_figure_fixed(time->work_seconds, 3));
+    ov_table_take(table, ov_figure_fixed(time->wait_seconds, 3));
+    ov_table_cell(table, "%s", "");
+    ov_table_cell(table, "  thread %ld%s", time->thread, remark);
+}
+
+static void add_threads(OvTable *table, const GPtrArray *times)
+{
+    const OvThreadTime *most = NULL;
+    const OvThreadTime *least = NULL;
+    for (guint i = 0; times->len > 1 && i < times->len; i++) {
+        const OvThreadTime *time = times->pdata[i];
+        most = !most || time->work_seconds > most->work_seconds ? time : most;
+        least = !least || time->work_seconds < least->work_seconds ? time : least;
+        if (times->len <= LISTED_THREADS) {
+            add_thread(table, time, "");
+        }
+    }
+    if (most && times->len > LISTED_THREADS) {
+        add_thread(table, most, ", the busiest");
+        add_thread(table, least, ", the idlest");
+    }
+}
+
+static void add_line(OvTable *table, double seconds, long calls, double work_s, double wait_s,
+                     double balance)
+{
+    ov_table_row(table);
+    ov_table_take(table, isnan(seconds) ? g_strdup("") : ov_figure_fixed(seconds, 3));
+    ov_table_take(table, ov_figure_count(calls));
+    ov_table_take(table, ov_figure_fixed(work_s, 3));
+    ov_table_take(table, ov_figure_fixed(wait_s, 3));
+    ov_table_take(table, ov_figure_fixed(balance, 2));
+}
+
+static void add_region(OvTable *table, const OvStudy *study, const OvRegion *region)
+{
+    g_autofree char *place =
+        ov_figure_place(study->program, region->file, region->line, OV_UNKNOWN);
+    g_autofree char *function = ov_shortened(region->function ? region->function : "?", 40);
+    add_line(table, region->seconds, region->calls, region->work_seconds, region->wait_seconds,
+             region->load_balance);
+    ov_table_cell(table, "%s%s%s%s%s%s", place ? place : "", place ? " " : "", function,
+                  region->has_tasks ? ", has tasks" : "",
+                  region->has_nested ? ", opens regions" : "", region->is_nested ? ", nested" : "");
+    add_threads(table, region->per_thread);
+    for (guint i = 0; region->barriers->len > 1 && i < region->barriers->len; i++) {
+        const OvBarrier *barrier = region->barriers->pdata[i];
+        g_autofree char *line = barrier->line > 0 && barrier->kind != OV_BARRIER_CLOSING
+                                    ? g_strdup_printf("line %ld: ", barrier->line)
+                                    : NULL;
+        add_line(table, NAN, barrier->calls, barrier->work_seconds, barrier->wait_seconds,
+                 barrier->load_balance);
+        ov_table_cell(table, "  %s%s", line ? line : "", BARRIER_WORDS[barrier->kind]);
+    }
+}
+
+void ov_section_regions(OvPage *page, const OvStudy *study, const OvProfile *profile)
+{
+    const OvOpenmpSummary *openmp = profile->openmp;
+    if (!openmp) {
+        return;
+    }
+    ov_page_heading(page, "OpenMP regions");
+    ov_page_item(
+        page,
+        "%.1f%% of the run is serial, and threads wait at barriers for %.1f%% of their time (%s).",
+        100 * openmp->serial_share, 100 * openmp->barrier_share,
+        openmp->runtime ? openmp->runtime : "unknown runtime");
+    ov_page_item(
+        page,
+        "Bounds, not measurements: %.2fx with perfect OpenMP, %.2fx with perfect balance too, "
+        "%.2fx with the serial part spread as well.",
+        openmp->speedup_perfect_openmp, openmp->speedup_perfect_balance,
+        openmp->speedup_perfect_distribution);
+    OvTable table = ov_table_start("seconds|calls|work s|wait s|balance|region", "rrrrrn");
+    for (guint i = 0; i < MIN(profile->regions->len, SHOWN_REGIONS); i++) {
+        add_region(&table, study, profile->regions->pdata[i]);
+    }
+    ov_page_table(page, &table);
+    if (profile->regions->len > SHOWN_REGIONS) {
+        ov_page_item(page, "and %u shorter regions; --format json lists them",
+                     profile->regions->len - SHOWN_REGIONS);
+    }
+}

@@ -1,0 +1,48 @@
+/* Rules turn what was measured into findings. They do no I/O. docs/findings.md lists them. */
+#pragma once
+
+#include "model/finding.h"
+#include "model/machine.h"
+
+typedef struct {
+    const OvMachine *machine;
+    const OvTrial *trial; /* with a profile */
+    const OvRun *run;     /* the profiled one */
+    long enough_threads;  /* the fewest that were timed as no slower; unknown if none were timed */
+} OvFacts;
+
+typedef struct {
+    const char *id;
+    const char *remedy; /* tweaks of flags.ini that may cure it; NULL if it takes a source change */
+    void (*apply)(const OvFacts *facts, GPtrArray *findings);
+} OvRule;
+
+/* Adds each rule's OvFinding items, unless one for that rule and place is there, and puts the list
+ * in order of what each could gain. */
+void ov_rules_apply(const OvFacts *facts, GPtrArray *findings);
+
+const OvRule *ov_rule_named(const char *id);
+
+/* For the rules themselves. */
+
+extern const OvRule ov_allocator_churn_rule;
+extern const OvRule ov_barrier_imbalance_rule;
+extern const OvRule ov_libm_time_rule;
+extern const OvRule ov_region_overhead_rule;
+extern const OvRule ov_serial_section_rule;
+extern const OvRule ov_thread_binding_rule;
+extern const OvRule ov_thread_count_rule;
+
+/* What costs less than this share of the run is not worth a finding. */
+#define OV_NOTABLE_SHARE 0.05
+
+/* Adds a finding that could save `wall_s` at most. The caller sets its evidence. */
+OvFinding *ov_finding_add(GPtrArray *findings, const OvFacts *facts, const char *file, long line,
+                          double wall_s, const char *message);
+
+/* The most wall time that removing this much CPU time could save: all of it may be on the critical
+ * path, but the other work still has to be done. */
+double ov_wall_bound_s(const OvFacts *facts, double cpu_s);
+
+/* The hottest named function of a category, or NULL. */
+const OvRow *ov_hottest_function(const OvProfile *profile, OvCategory category);

@@ -1,0 +1,54 @@
+#include "rules/rule.h"
+
+#include <string.h>
+
+static const double LARGE_SERIAL_SHARE = 0.2;
+
+/* Less than this is the start of any process. */
+static const double LEAST_SERIAL_S = 0.03;
+
+/* The hottest of the program's own rows that one thread alone ran, outside any region. */
+static const OvRow *hottest_serial(const GPtrArray *rows)
+{
+    const OvRow *hottest = NULL;
+    for (guint i = 0; i < rows->len; i++) {
+        const OvRow *row = rows->pdata[i];
+        const char *function = row->function ? row->function : row->name;
+        if (row->category == OV_CATEGORY_EXE && row->threads == 1 && function[0] != '[' &&
+            !strstr(function, "(omp ") && (!hottest || row->coverage > hottest->coverage)) {
+            hottest = row;
+        }
+    }
+    return hottest;
+}
+
+static void apply(const OvFacts *facts, GPtrArray *findings)
+{
+    const OvProfile *profile = facts->trial->profile;
+    const OvOpenmpSummary *openmp = profile->openmp;
+    long team = openmp ? openmp->threads : facts->trial->variant->threads;
+    bool one_thread_ran = profile->topology->threads->len == 1;
+    double serial_s = openmp ? openmp->serial_seconds : one_thread_ran ? profile->seconds : 0;
+    if (team < 2 || serial_s < fmax(LEAST_SERIAL_S, LARGE_SERIAL_SHARE * profile->seconds)) {
+        return;
+    }
+    const OvRow *function = hottest_serial(profile->functions);
+    const OvRow *loop = hottest_serial(profile->loops);
+    /* Time asleep, in the kernel or in libraries has no line of the user's to point at. */
+    if (function && function->cpu_seconds < serial_s / 5) {
+        function = NULL;
+    }
+    const OvRow *place = function && loop && loop->function_id == function->id ? loop : function;
+    OvFinding *finding = ov_finding_add(
+        findings, facts, place ? place->file : NULL, place ? place->line : OV_UNKNOWN,
+        serial_s * (1 - 1 / (double)team),
+        "one thread works while the others idle; make this part parallel, or shorter");
+    g_autofree char *culprit =
+        function ? g_strdup_printf(", %.2g s of it in %s", function->cpu_seconds, function->name)
+                 : g_strdup("");
+    finding->evidence =
+        g_strdup_printf("%.0f%% of the run (%.2g s) is outside parallel regions%s",
+                        100 * fmin(1, serial_s / profile->seconds), serial_s, culprit);
+}
+
+const OvRule ov_serial_section_rule = {"serial-section", NULL, apply};
