@@ -13,7 +13,9 @@ typedef struct {
 
 typedef struct {
     const char *id;
-    const char *remedy; /* tweaks of flags.ini that may cure it; NULL if it takes a source change */
+    /* The tweaks of flags.ini that may cure it; "none" if another thread count may; NULL if it
+     * takes a change to the source. */
+    const char *remedy;
     void (*apply)(const OvFacts *facts, GPtrArray *findings);
 } OvRule;
 

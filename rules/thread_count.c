@@ -40,4 +40,4 @@ static void apply(const OvFacts *facts, GPtrArray *findings)
         g_steal_pointer(&evidence);
 }
 
-const OvRule ov_thread_count_rule = {"thread-count", NULL, apply};
+const OvRule ov_thread_count_rule = {"thread-count", "none", apply};

@@ -18,6 +18,18 @@ struct OvProcess {
     int socket;
 };
 
+const char *ov_env_value(char *const *changes, const char *name)
+{
+    const char *value = g_getenv(name);
+    size_t length = strlen(name);
+    for (; changes && *changes; changes++) {
+        if (strcspn(*changes, "=") == length && g_str_has_prefix(*changes, name)) {
+            value = (*changes)[length] ? *changes + length + 1 : NULL;
+        }
+    }
+    return value;
+}
+
 static const char *or_null_device(const char *path)
 {
     return path ? path : "/dev/null";

@@ -19,6 +19,9 @@ typedef struct {
     bool large_stack;
 } OvCommand;
 
+/* What a variable is in a child whose environment has these changes; NULL if unset. */
+const char *ov_env_value(char *const *changes, const char *name);
+
 /* Fails if the command cannot start or we are interrupted. A crash or a timeout is an OvExit. */
 bool ov_process_run(OvHost *host, const OvCommand *command, OvExit *ending, GError **error);
 

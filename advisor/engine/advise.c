@@ -94,7 +94,8 @@ static bool explain(OvSession *session, const OvWinners *winners, GError **error
                 "the budget left no time for a profile, so findings may be missing; `ovadvise "
                 "profile` makes one");
     }
-    return session->space.flag_sets->len > 0 || ov_try_remedies(contest, error);
+    return session->space.flag_sets->len > 0 ||
+           ov_try_remedies(contest, winner->choice.threads, error);
 }
 
 static bool investigate(OvSession *session, OvWinners *winners, GError **error)

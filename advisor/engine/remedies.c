@@ -86,7 +86,7 @@ static bool measure(OvContest *contest, OvContender *remedy, OvSpeedup **speedup
     return finished;
 }
 
-bool ov_try_remedies(OvContest *contest, GError **error)
+bool ov_try_remedies(OvContest *contest, long threads, GError **error)
 {
     for (guint i = 0; i < contest->study->findings->len; i++) {
         OvFinding *finding = contest->study->findings->pdata[i];
@@ -96,10 +96,12 @@ bool ov_try_remedies(OvContest *contest, GError **error)
         }
         OvChoice choice = contest->baseline->choice;
         choice.tweaks = ov_catalog_set(contest->catalog, tweaks);
+        choice.threads = choice.tweaks ? choice.threads : threads;
         OvContender *remedy = ov_contest_enter(contest, choice);
         /* Relaxed maths cannot be proved without results to check. */
-        if (remedy->relaxed &&
-            ov_contest_output(contest, contest->baseline) == OV_MATCH_UNCHECKED) {
+        if (remedy == contest->baseline ||
+            (remedy->relaxed &&
+             ov_contest_output(contest, contest->baseline) == OV_MATCH_UNCHECKED)) {
             continue;
         }
         if (!measure(contest, remedy, &finding->speedup, error)) {

@@ -6,5 +6,6 @@
 /* The time to keep for it, given the study's findings so far. */
 double ov_remedies_reserve_s(const OvContest *contest);
 
-/* A finding that there is no time for stays not tried. */
-bool ov_try_remedies(OvContest *contest, GError **error);
+/* `threads` is the count that the search chose. A finding that there is no time for stays not
+ * tried. */
+bool ov_try_remedies(OvContest *contest, long threads, GError **error);

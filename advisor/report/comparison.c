@@ -34,12 +34,26 @@ static const View VIEWS[] = {
     {"GFLOP/s", 6, 1, 8},
 };
 
+static const double LEAST_SHOWN_PERCENT = 1;
+
 static double value_of(const OvRow *row, const Metric *metric)
 {
     if (metric->offset == offsetof(OvRow, threads)) {
         return row && row->threads >= 0 ? (double)row->threads : NAN;
     }
     return row ? G_STRUCT_MEMBER(double, row, metric->offset) : NAN;
+}
+
+static bool is_worth_showing(const View *view, const OvAlignedRow *function, guint columns)
+{
+    for (guint i = 0; i < columns; i++) {
+        const OvRow *row = function->rows[i];
+        if (row && row->coverage >= LEAST_SHOWN_PERCENT &&
+            !isnan(value_of(row, &METRICS[view->first_metric]))) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static OvTable start_table(const View *view, const GPtrArray *trials, bool csv, GString *alignment)
@@ -74,8 +88,11 @@ static void show_view(OvPage *page, const View *view, const GPtrArray *trials)
     g_autoptr(GPtrArray) aligned = ov_align_functions(profiles);
     g_autoptr(GString) alignment = g_string_new(NULL);
     OvTable table = start_table(view, trials, csv, alignment);
-    for (guint row = 0; row < MIN(aligned->len, view->most_rows); row++) {
+    for (guint row = 0; row < aligned->len && table.rows->len < view->most_rows; row++) {
         const OvAlignedRow *function = aligned->pdata[row];
+        if (!csv && !is_worth_showing(view, function, trials->len)) {
+            continue;
+        }
         ov_table_row(&table);
         if (csv) {
             ov_table_cell(&table, "%s", function->name);

@@ -68,11 +68,14 @@ static void write_prose(OvPage *page, bool is_item, const char *format, va_list 
     }
     if (page->style.format == OV_FORMAT_MARKDOWN) {
         g_autofree char *escaped = ov_markdown_text(text);
-        g_string_append_printf(page->out, is_item ? "- %s\n" : "%s\n\n", escaped);
+        int nesting = (int)strspn(escaped, " ");
+        g_string_append_printf(page->out, is_item ? "%*s- %s\n" : "%*s%s\n\n", nesting, "",
+                               escaped + nesting);
     } else if (page->style.format == OV_FORMAT_TEXT) {
         g_autofree char *printable = ov_printable(text);
         g_string_append_printf(page->out, "%*s", is_item ? INDENT : 0, "");
-        ov_wrap_words(page->out, printable, is_item ? INDENT : 0, is_item ? 2 * INDENT : 0);
+        ov_wrap_words(page->out, printable, is_item ? INDENT : 0,
+                      is_item ? (text[0] == ' ' ? 1 : 2) * INDENT : 0);
     }
 }
 

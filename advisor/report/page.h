@@ -21,7 +21,7 @@ char *ov_page_finish(OvPage *page);
 void ov_page_title(OvPage *page, OvTone tone, const char *text);
 void ov_page_heading(OvPage *page, const char *text);
 
-/* A paragraph, and a line of a list; both are wrapped. */
+/* A paragraph, and a line of a list; both are wrapped. Two leading spaces nest a line. */
 void ov_page_say(OvPage *page, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void ov_page_item(OvPage *page, const char *format, ...) G_GNUC_PRINTF(2, 3);
 

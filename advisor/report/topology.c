@@ -115,9 +115,10 @@ void ov_section_topology(OvPage *page, const char *heading, const OvProfile *pro
     OvTable table = ov_table_start("time %|where", "rn");
     add_branch(&table, view, view->tree, 0);
     ov_page_table(page, &table);
-    if (view->migrated_threads + view->unbound_threads + view->shared_cores > 0) {
-        ov_page_item(
-            page, "Of %u working threads, %ld are unbound and %ld migrated; %ld cores are shared.",
-            view->threads->len, view->unbound_threads, view->migrated_threads, view->shared_cores);
+    if (view->threads->len > 1 &&
+        view->migrated_threads + view->unbound_threads + view->shared_cores > 0) {
+        ov_page_item(page, "Working threads: %u; unbound: %ld; migrated: %ld. Shared cores: %ld.",
+                     view->threads->len, view->unbound_threads, view->migrated_threads,
+                     view->shared_cores);
     }
 }

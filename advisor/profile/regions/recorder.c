@@ -1,6 +1,7 @@
 #include "profile/regions/recorder.h"
 
 #include "base/files.h"
+#include "base/process.h"
 #include "base/words.h"
 #include "model/warning.h"
 #include "profile/regions/summary.h"
@@ -46,14 +47,7 @@ void ov_region_recorder_free(OvRegionRecorder *recorder)
 /* Puts `item` at the front of the list that the variable would hold. Later changes win. */
 static void prepend_to_variable(GStrv *env, const char *name, const char *item)
 {
-    const char *value = g_getenv(name);
-    size_t length = strlen(name);
-    for (size_t i = 0; i < ov_words_count(*env); i++) {
-        const char *change = (*env)[i];
-        if (strcspn(change, "=") == length && g_str_has_prefix(change, name)) {
-            value = change[length] ? change + length + 1 : NULL;
-        }
-    }
+    const char *value = ov_env_value(*env, name);
     ov_words_addf(env, "%s=%s%s%s", name, item, value ? ":" : "", value ? value : "");
 }
 

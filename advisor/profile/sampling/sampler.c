@@ -56,17 +56,6 @@ void ov_sampling_free(OvSampling *sampling)
     }
 }
 
-static const char *preloaded_by(char *const *env)
-{
-    const char *libraries = g_getenv("LD_PRELOAD");
-    for (; env && *env; env++) {
-        if (g_str_equal(*env, "LD_PRELOAD") || g_str_has_prefix(*env, "LD_PRELOAD=")) {
-            libraries = strchr(*env, '=') ? strchr(*env, '=') + 1 : NULL;
-        }
-    }
-    return libraries;
-}
-
 static OvProcess *hold_with_timer(Source *source, OvHost *host, const OvCommand *command,
                                   uint64_t period_ns, GError **error)
 {
@@ -84,7 +73,7 @@ static OvProcess *hold_with_timer(Source *source, OvHost *host, const OvCommand 
     fcntl(source->fifo_fd, F_SETPIPE_SZ, FIFO_BYTES);
 
     g_autofree char *library = ov_host_helper_path(host, "ov-timer.so");
-    const char *others = preloaded_by(command->env);
+    const char *others = ov_env_value(command->env, "LD_PRELOAD");
     g_auto(GStrv) env = g_strdupv((char **)command->env);
     ov_words_addf(&env, "LD_PRELOAD=%s%s%s", others ? others : "", others ? ":" : "", library);
     ov_words_addf(&env, OV_TIMER_FIFO "=%s", fifo);
