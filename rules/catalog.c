@@ -1,6 +1,7 @@
 #include "rules/catalog.h"
 
 #include "base/embedded.h"
+#include "base/words.h"
 
 OvCatalog *ov_catalog_load(void)
 {
@@ -74,6 +75,18 @@ GArray *ov_catalog_stage(const OvCatalog *catalog, const char *stage)
         g_array_append_val(sets, set);
     }
     return sets;
+}
+
+GStrv ov_catalog_defining_flags(const OvCatalog *catalog, char *const *flags)
+{
+    g_autofree char *tuning = g_key_file_get_string(catalog->keys, "search", "tuning", NULL);
+    GStrv defining = NULL;
+    for (; flags && *flags; flags++) {
+        if (!g_regex_match_simple(tuning, *flags, G_REGEX_RAW, 0)) {
+            ov_words_add(&defining, *flags);
+        }
+    }
+    return defining;
 }
 
 GStrv ov_catalog_spellings(const OvCatalog *catalog, size_t tweak, const char *family,

@@ -35,6 +35,9 @@ OvTweakSet ov_catalog_set(const OvCatalog *catalog, const char *names);
 /* A stage's OvTweakSet items. */
 GArray *ov_catalog_stage(const OvCatalog *catalog, const char *stage);
 
+/* The flags that may decide what a program computes: all but those known only to tune it. */
+GStrv ov_catalog_defining_flags(const OvCatalog *catalog, char *const *flags);
+
 /* Ways to write a tweak, each one or more flags; NULL if it has none for this compiler. */
 GStrv ov_catalog_spellings(const OvCatalog *catalog, size_t tweak, const char *family,
                            const char *architecture);

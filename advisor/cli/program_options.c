@@ -87,6 +87,11 @@ static bool parse_threads(char *const *lists, GArray *threads, GError **error)
     return true;
 }
 
+static bool is_blank(const char *text)
+{
+    return text && !text[strspn(text, " \t\n")];
+}
+
 static bool parse_workload(const OvOptions *options, OvWorkload *workload, GError **error)
 {
     const OvProgramOptions *given = &options->program;
@@ -100,6 +105,18 @@ static bool parse_workload(const OvOptions *options, OvWorkload *workload, GErro
     workload->ignore = g_strdupv(given->ignore);
     workload->check = g_strdup(given->check);
     workload->expect_exit = 0;
+    if (is_blank(given->check)) {
+        return ov_fail(
+            error, OV_ERROR_USAGE,
+            "--check is empty, which would pass every result; give a command or leave it out");
+    }
+    for (char **pattern = given->ignore; pattern && *pattern; pattern++) {
+        if (!**pattern) {
+            return ov_fail(
+                error, OV_ERROR_USAGE,
+                "--ignore is empty, which would match every line; give a pattern or leave it out");
+        }
+    }
     bool parsed =
         parse_flags("--cflags", given->cflags, &workload->cflags, error) &&
         parse_flags("--ldflags", given->ldflags, &workload->ldflags, error) &&

@@ -141,11 +141,15 @@ bool ov_contest_build(OvContest *contest, GPtrArray *contenders, double timeout_
 static double timeout_for(const OvContest *contest, const OvContender *contender)
 {
     const OvContender *baseline = contest->baseline;
-    if (contest->run_timeout_s > 0) {
-        return contest->run_timeout_s;
-    }
     if (baseline->timings->len == 0 || contest->is_lineup) {
-        return fmax(contest->study->budget, LEAST_FIRST_RUN_S);
+        return contest->run_timeout_s > 0 ? contest->run_timeout_s
+                                          : fmax(contest->study->budget, LEAST_FIRST_RUN_S);
+    }
+    double affordable_s =
+        fmax(ov_contest_time_left_s(contest), 2 * baseline->trial->seconds + PATIENCE_S);
+    if (contest->run_timeout_s > 0) {
+        return contender->timings->len > 0 ? contest->run_timeout_s
+                                           : fmin(contest->run_timeout_s, affordable_s);
     }
     double fewer_threads = fmax(1, (double)baseline->choice.threads / contender->choice.threads);
     double patience_s = PATIENCE_FACTOR * baseline->trial->seconds * fewer_threads + PATIENCE_S;
@@ -153,8 +157,7 @@ static double timeout_for(const OvContest *contest, const OvContender *contender
         /* It has finished before, so a stall is more likely the machine's fault. */
         return 4 * patience_s;
     }
-    return fmin(patience_s,
-                fmax(ov_contest_time_left_s(contest), 2 * baseline->trial->seconds + PATIENCE_S));
+    return fmin(patience_s, affordable_s);
 }
 
 bool ov_contest_run_round(OvContest *contest, GPtrArray *contenders, OvPurpose purpose,

@@ -1,5 +1,6 @@
 #include "engine/search_space.h"
 
+#include "base/words.h"
 #include "engine/choice.h"
 
 /* Page faults cost about a microsecond each, and system time is sampled too coarsely to show a
@@ -87,10 +88,26 @@ GPtrArray *ov_additions(OvContest *contest, const char *stage, OvChoice from,
     return additions;
 }
 
+static void warn_if_other_program(OvContest *contest, char *const *set)
+{
+    g_auto(GStrv) defining =
+        ov_catalog_defining_flags(contest->catalog, contest->baseline->choice.base_flags);
+    for (char **flag = defining; flag && *flag; flag++) {
+        if (!ov_words_contain(set, *flag)) {
+            ov_warn(
+                contest->study->warnings, "flags_differ",
+                "the baseline has %s and a --flag-set has not, so they may be different programs; "
+                "put what all builds need in --cflags",
+                *flag);
+        }
+    }
+}
+
 GPtrArray *ov_given_sets(OvContest *contest, const OvSearchSpace *space)
 {
     GPtrArray *given = g_ptr_array_new();
     for (guint i = 0; i < space->flag_sets->len; i++) {
+        warn_if_other_program(contest, space->flag_sets->pdata[i]);
         for (guint k = 0; k < space->compilers->len; k++) {
             OvChoice choice = {space->compilers->pdata[k], space->flag_sets->pdata[i], 0,
                                contest->baseline->choice.threads};

@@ -5,7 +5,7 @@
 
 typedef struct {
     GPtrArray *compilers;  /* OvCompiler */
-    GStrv plain_flags;     /* what fresh starts build on: -O2, and the baseline's macros */
+    GStrv plain_flags;     /* what fresh starts build on: -O2 and the baseline's defining flags */
     GPtrArray *flag_sets;  /* GStrv; if there are any, exactly these are tried */
     GArray *thread_counts; /* long, from most to fewest */
     bool threads_given;    /* by the user, who wants them all tried */

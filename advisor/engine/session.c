@@ -58,16 +58,7 @@ static void lay_out_search(OvSession *session)
     ov_words_extend(&session->baseline_flags, session->toolchain->baseline_flags);
     ov_words_extend(&session->baseline_flags,
                     request->baseline_flags ? request->baseline_flags : OV_WORDS("-O2"));
-
-    /* What picks the program's own code must reach every build, or they are different programs. */
-    for (char **flag = session->baseline_flags; flag && *flag; flag++) {
-        if (g_regex_match_simple("^-([DUI]|std=|m32$|m64$)", *flag, G_REGEX_RAW, 0)) {
-            ov_words_add(&space->plain_flags, *flag);
-            if ((*flag)[2] == '\0' && flag[1]) {
-                ov_words_add(&space->plain_flags, *++flag);
-            }
-        }
-    }
+    space->plain_flags = ov_catalog_defining_flags(session->catalog, session->baseline_flags);
     ov_words_add(&space->plain_flags, "-O2");
 }
 
@@ -105,10 +96,10 @@ OvSession *ov_session_new(OvHost *host, const OvRequest *request, GError **error
         return NULL;
     }
     study->machine = ov_machine_describe(session->topology, ov_cgroup_cpu_quota("/"));
+    session->catalog = ov_catalog_load();
     lay_out_search(session);
     session->cache = ov_cache_directory();
     session->builder = (OvBuilder){host, session->cache, study->machine->usable_threads};
-    session->catalog = ov_catalog_load();
     session->contest = ov_contest_new(&session->lab, study, session->catalog, request->timeout_s);
     return g_steal_pointer(&session);
 }

@@ -80,7 +80,7 @@ GStrv ov_build_inputs(const OvWorkload *workload, const OvCompiler *compiler, ch
         add_path(paths, workload, workload->sources[i]);
         add_path(paths, workload, driver ? driver : compiler->drivers[language]);
         if (language == OV_LANGUAGE_FORTRAN) {
-            g_auto(GStrv) included = ov_fortran_inputs(workload, workload->sources[i]);
+            g_auto(GStrv) included = ov_fortran_inputs(workload, flags, workload->sources[i]);
             for (char **path = included; path && *path; path++) {
                 add_path(paths, workload, *path);
             }

@@ -39,14 +39,17 @@ static void capture_all(const char *pattern, const char *text, GStrv *found)
 }
 
 /* Beside the file that names it, then in the -I directories. */
-static char *locate(const OvWorkload *workload, const char *namer, const char *name)
+static char *locate(const OvWorkload *workload, char *const *flags, const char *namer,
+                    const char *name)
 {
     g_auto(GStrv) folders = NULL;
     g_autofree char *beside = g_path_get_dirname(namer);
     ov_words_add(&folders, beside);
-    for (char **flag = workload->cflags; flag && *flag; flag++) {
-        if (g_str_has_prefix(*flag, "-I")) {
-            ov_words_add(&folders, (*flag)[2] ? *flag + 2 : flag[1]);
+    for (char *const *flag = flags; flag && *flag; flag++) {
+        if (g_str_has_prefix(*flag, "-I") && (*flag)[2]) {
+            ov_words_add(&folders, *flag + 2);
+        } else if (**flag != '-') {
+            ov_words_add(&folders, *flag); /* the value of -I, -isystem and their kin */
         }
     }
     for (char **folder = folders; *folder; folder++) {
@@ -59,7 +62,7 @@ static char *locate(const OvWorkload *workload, const char *namer, const char *n
     return NULL;
 }
 
-static void scan(const OvWorkload *workload, const char *source, Needs *needs)
+static void scan(const OvWorkload *workload, char *const *flags, const char *source, Needs *needs)
 {
     g_autofree char *path = g_canonicalize_filename(source, workload->directory);
     g_autofree char *text = NULL;
@@ -75,10 +78,10 @@ static void scan(const OvWorkload *workload, const char *source, Needs *needs)
     g_auto(GStrv) names = NULL;
     capture_all(INCLUDES, text, &names);
     for (char **name = names; name && *name; name++) {
-        g_autofree char *included = locate(workload, path, *name);
+        g_autofree char *included = locate(workload, flags, path, *name);
         if (included && !ov_words_contain(needs->includes, included)) {
             ov_words_add(&needs->includes, included);
-            scan(workload, included, needs);
+            scan(workload, flags, included, needs);
         }
     }
 }
@@ -108,7 +111,7 @@ void ov_fortran_order(OvWorkload *workload)
     g_autofree bool *visited = g_new0(bool, count);
     for (size_t i = 0; i < count; i++) {
         if (ov_language_of(workload->sources[i]) == OV_LANGUAGE_FORTRAN) {
-            scan(workload, workload->sources[i], &needs[i]);
+            scan(workload, workload->cflags, workload->sources[i], &needs[i]);
         }
     }
     GStrv ordered = NULL;
@@ -122,13 +125,13 @@ void ov_fortran_order(OvWorkload *workload)
     workload->sources = ordered;
 }
 
-GStrv ov_fortran_inputs(const OvWorkload *workload, const char *source)
+GStrv ov_fortran_inputs(const OvWorkload *workload, char *const *flags, const char *source)
 {
     g_auto(Needs) needs = {0};
-    scan(workload, source, &needs);
+    scan(workload, flags, source, &needs);
     for (char **module = needs.uses; module && *module; module++) {
         g_autofree char *name = g_strconcat(*module, ".mod", NULL);
-        g_autofree char *path = locate(workload, source, name);
+        g_autofree char *path = locate(workload, flags, source, name);
         if (path) {
             ov_words_add(&needs.includes, path);
         }

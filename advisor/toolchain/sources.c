@@ -3,6 +3,8 @@
 #include "base/words.h"
 #include "toolchain/fortran.h"
 
+#include <elf.h>
+#include <stdio.h>
 #include <string.h>
 
 static const char MAIN_PATTERN[] =
@@ -68,16 +70,29 @@ static void tidy_names(OvWorkload *workload)
     }
 }
 
+static bool is_elf(const char *path)
+{
+    char magic[SELFMAG] = "";
+    FILE *file = fopen(path, "rb");
+    bool has_magic = file && fread(magic, sizeof magic, 1, file) == 1;
+    if (file) {
+        fclose(file);
+    }
+    return has_magic && memcmp(magic, ELFMAG, SELFMAG) == 0;
+}
+
+/* A pasted command may replace an earlier build, and nothing else. */
 static char *executable_name(const OvWorkload *workload)
 {
     g_autofree char *stem = g_path_get_basename(workload->name);
     *strrchr(stem, '.') = '\0';
-    g_autofree char *path = g_build_filename(workload->directory, stem, NULL);
-    /* A pasted command may replace an earlier build, but no directory and no data. */
-    bool taken =
-        g_file_test(path, G_FILE_TEST_IS_DIR) ||
-        (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_EXECUTABLE));
-    return g_strconcat(stem + strspn(stem, "-@"), taken ? ".bin" : "", NULL);
+    GString *name = g_string_new(stem + strspn(stem, "-@"));
+    for (;; g_string_append(name, ".bin")) {
+        g_autofree char *path = g_build_filename(workload->directory, name->str, NULL);
+        if (!g_file_test(path, G_FILE_TEST_EXISTS) || is_elf(path)) {
+            return g_string_free(name, FALSE);
+        }
+    }
 }
 
 bool ov_sources_prepare(OvWorkload *workload, GError **error)

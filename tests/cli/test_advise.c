@@ -173,6 +173,23 @@ static void only_performance_variables_are_stored(void **state)
     assert_string_equal(count, "0\n");
 }
 
+static void what_defines_the_program_reaches_every_build(void **state)
+{
+    write_file("run.f90", "end\n");
+    write_script("run", "echo mine");
+    g_auto(
+        Result) search = ovadvise(*state, "run.f90", "--dry-run", "--format", "json", "--baseline",
+                             "-O1 -fdefault-real-8 -D N=1 -funroll-loops");
+    assert_contains(text_at(search.json, "stages.1.variants.0"),
+                    "gfortran -fdefault-real-8 -D N=1 -O3 -m");
+    assert_contains(text_at(search.json, "build_command"), "-o run.bin");
+
+    g_auto(Result) given =
+        ovadvise(*state, "run.f90", "--baseline", "-O1 -fdefault-real-8", "--flag-set", "-fbogus");
+    assert_contains(given.err, "the baseline has -fdefault-real-8 and a --flag-set has not");
+    assert_contains(given.out, "no variant but");
+}
+
 static void a_dry_run_runs_and_stores_nothing(void **state)
 {
     write_file("main.c", "this does not compile");
@@ -196,6 +213,7 @@ int main(void)
         fixture_test(three_languages_make_one_program),
         fixture_test(results_that_vary_are_unchecked),
         fixture_test(only_performance_variables_are_stored),
+        fixture_test(what_defines_the_program_reaches_every_build),
         fixture_test(a_dry_run_runs_and_stores_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -32,6 +32,8 @@ static void wrong_usage(void **state)
     assert_refused(*state, 2, "--cflags", "unclosed", OV_WORDS("main.c", "--cflags", "'-DX"));
     assert_refused(*state, 2, "--ignore", "regular expression",
                    OV_WORDS("main.c", "--ignore", "("));
+    assert_refused(*state, 2, "--check is empty", "leave it out",
+                   OV_WORDS("main.c", "--check", " "));
     assert_refused(*state, 2, "--stdin", "absent", OV_WORDS("main.c", "--stdin", "absent"));
     assert_refused(*state, 2, "yaml", "json", OV_WORDS("main.c", "--format", "yaml"));
     assert_refused(*state, 2, "overwrite a source", "report.txt",

@@ -64,7 +64,6 @@ static void the_cache_sees_fortran_includes_change(void **state)
     write_file("main.f90", "program p\n  INCLUDE 'size.inc'\n  print '(a,i0)', 'n=', n\nend\n");
     write_file("my include/size.inc", "integer, parameter :: n = 1\n");
     g_autoptr(OvWorkload) workload = workload_of(*state, OV_WORDS("main.f90"));
-    workload->cflags = g_strdupv(OV_WORDS("-Imy include"));
     assert_build_prints(*state, workload, false, "n=1");
     assert_build_prints(*state, workload, true, "n=1");
     write_file("my include/size.inc", "integer, parameter :: n = 2\n");
