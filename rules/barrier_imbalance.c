@@ -17,10 +17,10 @@ static void apply(const OvFacts *facts, GPtrArray *findings)
     const OvProfile *profile = facts->trial->profile;
     for (guint i = 0; i < profile->regions->len; i++) {
         const OvRegion *region = profile->regions->pdata[i];
-        double lost_s = region->imbalance_seconds / (double)region->processes;
+        double lost_s = ov_region_wall_s(profile, region, region->imbalance_seconds);
         /* A thread that waits for a CPU is late too, and no schedule would mend that. */
         double preempted_s = fmax(0, profile->preempted_seconds) / (double)region->threads *
-                             region->seconds / (double)region->processes / profile->seconds;
+                             ov_region_wall_s(profile, region, region->seconds) / profile->seconds;
         if (region->is_nested || !(region->load_balance < EVEN_ENOUGH) ||
             lost_s - preempted_s < OV_NOTABLE_SHARE * profile->seconds) {
             continue;

@@ -21,7 +21,7 @@ static void apply(const OvFacts *facts, GPtrArray *findings)
     const OvProfile *profile = facts->trial->profile;
     for (guint i = 0; i < profile->regions->len; i++) {
         const OvRegion *region = profile->regions->pdata[i];
-        double lost_s = region->overhead_seconds / (double)region->processes;
+        double lost_s = ov_region_wall_s(profile, region, region->overhead_seconds);
         long phases = phases_of(region);
         if (region->is_nested || phases < MANY_CALLS ||
             region->seconds > SHORT_PHASE_S * (double)phases ||

@@ -46,5 +46,8 @@ OvFinding *ov_finding_add(GPtrArray *findings, const OvFacts *facts, const char 
  * path, but the other work still has to be done. */
 double ov_wall_bound_s(const OvFacts *facts, double cpu_s);
 
+/* A region's time that is summed over processes, as wall time. */
+double ov_region_wall_s(const OvProfile *profile, const OvRegion *region, double summed_s);
+
 /* The hottest named function of a category, or NULL. */
 const OvRow *ov_hottest_function(const OvProfile *profile, OvCategory category);

@@ -28,7 +28,12 @@ static void apply(const OvFacts *facts, GPtrArray *findings)
     const OvOpenmpSummary *openmp = profile->openmp;
     long team = openmp ? openmp->threads : facts->trial->variant->threads;
     bool one_thread_ran = profile->topology->threads->len == 1;
-    double serial_s = openmp ? openmp->serial_seconds : one_thread_ran ? profile->seconds : 0;
+    /* From the wall time, so that the steps of a script that use no OpenMP count too. */
+    double parallel_s = openmp ? (openmp->seconds - openmp->serial_seconds) *
+                                     (double)openmp->processes /
+                                     (double)ov_profile_concurrency(profile)
+                               : 0;
+    double serial_s = openmp || one_thread_ran ? profile->seconds - parallel_s : 0;
     if (team < 2 || serial_s < fmax(LEAST_SERIAL_S, LARGE_SERIAL_SHARE * profile->seconds)) {
         return;
     }

@@ -10,7 +10,7 @@ static void apply(const OvFacts *facts, GPtrArray *findings)
     if (!openmp || openmp->threads < 2) {
         return;
     }
-    long threads = openmp->threads * openmp->processes;
+    long threads = openmp->threads * ov_profile_concurrency(profile);
     double busy_threads = (double)openmp->threads / openmp->speedup_perfect_distribution;
     const char *message = "more threads run than help; use fewer";
     g_autofree char *evidence = NULL;

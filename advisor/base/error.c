@@ -13,10 +13,11 @@ bool ov_fail(GError **error, OvErrorCode code, const char *format, ...)
 
 bool ov_fail_errno(GError **error, const char *format, ...)
 {
+    OvErrorCode code = errno == ENOENT ? OV_ERROR_MISSING : OV_ERROR_SYSTEM;
     const char *reason = g_strerror(errno);
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *action = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    return ov_fail(error, OV_ERROR_SYSTEM, "%s: %s", action, reason);
+    return ov_fail(error, code, "%s: %s", action, reason);
 }

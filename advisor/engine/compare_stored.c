@@ -8,12 +8,14 @@ static void adopt(OvStudy *comparison, const OvStudy *stored, const OvTrial *ori
     g_free(trial->label);
     trial->label = g_strdup_printf("study %ld: %s", stored->study, original->label);
     trial->id = comparison->trials->len;
-    /* These were relative to another baseline. */
+    /* These were relative to another baseline. What was wrong there stays marked. */
     g_clear_pointer(&trial->speedup, ov_speedup_free);
-    g_clear_pointer(&trial->detail, g_free);
     trial->confirmed = false;
-    trial->output = OV_MATCH_UNCHECKED;
     trial->largest_difference = NAN;
+    if (trial->output != OV_MATCH_DIFFERENT) {
+        g_clear_pointer(&trial->detail, g_free);
+        trial->output = OV_MATCH_UNCHECKED;
+    }
     g_ptr_array_add(comparison->trials, trial);
 }
 

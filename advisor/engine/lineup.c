@@ -50,13 +50,17 @@ static bool time_all(OvContest *contest, GError **error)
     affordable -= affordable > USUAL_ROUNDS ? 2 : 0;
     int rounds =
         (int)fmin(CLAMP(CHEAP_S / round_s, USUAL_ROUNDS, MOST_ROUNDS), fmax(0, affordable));
+    size_t comparisons = MAX(runners->len, 2) - 1;
+    int needed = (int)ov_least_rounds(comparisons);
+    rounds = affordable >= needed ? MAX(rounds, needed) : rounds;
     if (isnan(round_s) || runners->len < 2) {
         rounds = 0;
-    } else if (rounds < OV_MIN_ROUNDS) {
+    } else if (rounds < needed) {
         ov_warn(contest->study->warnings, "budget_too_small",
                 "the budget allows %d paired rounds, and an interval needs %d. Pass --budget %.0fs "
                 "or more",
-                rounds, OV_MIN_ROUNDS, ceil(contest->lab->elapsed_s(contest->lab) + 10 * round_s));
+                rounds, needed,
+                ceil(contest->lab->elapsed_s(contest->lab) + (needed + 4) * round_s));
     }
     long first_round = contest->rounds;
     bool finished = ov_run_fresh_rounds(contest, runners, rounds, "Timing", error);
@@ -66,7 +70,7 @@ static bool time_all(OvContest *contest, GError **error)
         if (gains->len == 0 || runner->trial->status != OV_STATUS_OK) {
             continue;
         }
-        OvSpeedup *speedup = ov_speedup_estimate((double *)gains->data, gains->len);
+        OvSpeedup *speedup = ov_speedup_estimate((double *)gains->data, gains->len, comparisons);
         runner->trial->confirmed = speedup != NULL;
         runner->trial->speedup = speedup ? speedup : ov_speedup_new();
         runner->trial->speedup->median = exp(ov_typical_gain((double *)gains->data, gains->len));

@@ -3,9 +3,6 @@
 #include "engine/baseline.h"
 #include "measure/statistics.h"
 
-/* The interval must clear 1 by this much: two copies of one binary can differ for good. */
-static const double LEAST_LOW = 1.02;
-
 double ov_round_seconds(const GPtrArray *runners)
 {
     double seconds = 0;
@@ -38,12 +35,12 @@ OvSpeedup *ov_speedup_since(const OvContender *contender, const OvContender *ref
 {
     g_autoptr(GArray) gains = ov_contender_gains(contender, reference, first_round);
     return ov_contender_is_sound(contender) && ov_contender_is_sound(reference)
-               ? ov_speedup_estimate((double *)gains->data, gains->len)
+               ? ov_speedup_estimate((double *)gains->data, gains->len, 1)
                : NULL;
 }
 
 bool ov_speedup_shows_gain(const OvSpeedup *speedup, const OvContender *reference)
 {
-    return speedup && speedup->low >= LEAST_LOW &&
+    return ov_speedup_is_clear(speedup) &&
            log(speedup->median) >= ov_least_gain(reference->trial->seconds);
 }

@@ -2,8 +2,11 @@
 
 #include "engine/lineup.h"
 #include "engine/profiling.h"
+#include "engine/proof.h"
 #include "engine/simplify.h"
 #include "measure/amdahl.h"
+
+static const double NO_SLOWER = 0.97;
 
 static const struct {
     const char *name;
@@ -40,7 +43,7 @@ static OvScaling *curve_of(const OvSession *session, size_t binding)
     scaling->binding = g_strdup(BINDINGS[binding].name);
     for (guint i = 0; i < contest->contenders->len; i++) {
         const OvContender *contender = contest->contenders->pdata[i];
-        if (contender->trial->speedup &&
+        if (contender->trial->speedup && ov_contender_is_sound(contender) &&
             (contender->choice.tweaks == tweaks || contender->choice.threads == 1)) {
             OvScalingPoint *point = ov_scaling_point_new();
             point->trial = contender->trial->id;
@@ -53,9 +56,30 @@ static OvScaling *curve_of(const OvSession *session, size_t binding)
     return scaling;
 }
 
+/* The fewest threads that paired rounds show to be no slower than the most. */
+static long enough_threads(const OvContest *contest, const OvScaling *curve,
+                           const OvContender *widest)
+{
+    for (guint i = 0;
+         !ov_warned(contest->study->warnings, "foreign_load") && i < curve->points->len; i++) {
+        const OvScalingPoint *point = curve->points->pdata[i];
+        g_autoptr(
+            OvSpeedup) relative = ov_speedup_since(contest->contenders->pdata[point->trial], widest, 0);
+        if (relative && relative->low >= NO_SLOWER) {
+            return point->threads;
+        }
+    }
+    return widest->choice.threads;
+}
+
 static void conclude(OvSession *session)
 {
     OvContest *contest = session->contest;
+    for (guint i = 0; i < contest->contenders->len; i++) {
+        if (ov_warn_if_threads_ignored(contest, contest->contenders->pdata[i])) {
+            return;
+        }
+    }
     GPtrArray *curves = session->study->scaling;
     for (size_t binding = 0; binding < G_N_ELEMENTS(BINDINGS); binding++) {
         g_autoptr(OvScaling) curve = curve_of(session, binding);
@@ -63,16 +87,11 @@ static void conclude(OvSession *session)
             g_ptr_array_add(curves, g_steal_pointer(&curve));
         }
     }
-    bool ignored = false;
-    for (guint i = 0; i < contest->contenders->len; i++) {
-        ignored |= ov_warn_if_threads_ignored(contest, contest->contenders->pdata[i]);
-    }
     if (curves->len > 0) {
         const OvScaling *first = curves->pdata[0];
-        const OvScalingPoint *widest = first->points->pdata[first->points->len - 1];
-        bool trusted = !ignored && !ov_warned(session->study->warnings, "foreign_load");
-        ov_find_causes(session, contest->contenders->pdata[widest->trial],
-                       trusted ? first->knee_threads : widest->threads);
+        const OvScalingPoint *last = first->points->pdata[first->points->len - 1];
+        const OvContender *widest = contest->contenders->pdata[last->trial];
+        ov_find_causes(session, widest, enough_threads(contest, first, widest));
     }
 }
 

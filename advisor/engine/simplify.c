@@ -14,9 +14,14 @@ static bool is_no_slower(OvOutcome outcome)
 bool ov_warn_if_threads_ignored(OvContest *contest, const OvContender *contender)
 {
     const OvRun *run = contender->last_run;
+    const OvProfile *profile = contender->trial->profile;
     const double tick_s = 0.02; /* CPU time may be sampled this coarsely */
-    if (!run || run->user_seconds + run->system_seconds - tick_s <=
-                    ((double)contender->choice.threads + 0.1) * run->seconds) {
+    long given = contender->choice.threads;
+    bool ignored = profile && profile->openmp
+                       ? profile->openmp->threads != given
+                       : run && run->user_seconds + run->system_seconds - tick_s >
+                                    ((double)given + 0.1) * run->seconds;
+    if (!ignored) {
         return false;
     }
     ov_warn(contest->study->warnings, "threads_ignored",
@@ -30,6 +35,9 @@ bool ov_choose_threads(OvLine *line, const GArray *counts, bool try_all, GError 
     OvContest *contest = line->contest;
     OvContender *fastest = ov_line_leader(line);
     const long first_count = fastest->choice.threads;
+    if (!try_all && counts->len > 1 && ov_warn_if_threads_ignored(contest, contest->baseline)) {
+        return true;
+    }
     for (guint i = 0; i < counts->len; i++) {
         OvChoice choice = fastest->choice;
         choice.threads = g_array_index(counts, long, i);

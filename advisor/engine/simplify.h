@@ -3,7 +3,7 @@
 
 #include "engine/line.h"
 
-/* Whether its last run used more CPUs than it was given threads. */
+/* Whether its profile shows another team than it was given, or its last run used more CPUs. */
 bool ov_warn_if_threads_ignored(OvContest *contest, const OvContender *contender);
 
 /* Finds the fastest thread count and, of those as fast, the smallest. `counts` holds long items,

@@ -55,7 +55,7 @@ double ov_typical_gain(const double *gains, size_t count)
 
 /* How many Walsh averages lie outside the interval at each end, from the exact distribution of
  * Wilcoxon's signed-rank sum. */
-static size_t averages_outside(size_t count)
+static size_t averages_outside(size_t count, double tail_probability)
 {
     size_t largest_sum = count * (count + 1) / 2;
     g_autofree double *chance = g_new0(double, largest_sum + 1);
@@ -67,21 +67,26 @@ static size_t averages_outside(size_t count)
     }
     size_t outside = 0;
     double tail = chance[0];
-    while ((tail += chance[outside + 1]) <= TAIL_PROBABILITY) {
+    while ((tail += chance[outside + 1]) <= tail_probability) {
         outside++;
     }
     return outside;
 }
 
-OvSpeedup *ov_speedup_estimate(const double *gains, size_t count)
+size_t ov_least_rounds(size_t comparisons)
 {
-    if (count < OV_MIN_ROUNDS) {
+    return (size_t)ceil(log2((double)comparisons / TAIL_PROBABILITY));
+}
+
+OvSpeedup *ov_speedup_estimate(const double *gains, size_t count, size_t comparisons)
+{
+    if (count < ov_least_rounds(comparisons)) {
         return NULL;
     }
     /* Ranks, not a t-test: one descheduled run must not move the answer. */
     g_autoptr(GArray) averages =
         walsh_averages(gains, count);
-    size_t outside = averages_outside(count);
+    size_t outside = averages_outside(count, TAIL_PROBABILITY / (double)comparisons);
     OvSpeedup *speedup = ov_speedup_new();
     speedup->median = exp(ov_typical_gain(gains, count));
     speedup->low = exp(g_array_index(averages, double, outside));

@@ -12,8 +12,11 @@
 double ov_median(const double *values, size_t count);
 double ov_typical_gain(const double *gains, size_t count);
 
-/* NULL below OV_MIN_ROUNDS. */
-OvSpeedup *ov_speedup_estimate(const double *gains, size_t count);
+/* The intervals of `comparisons` such estimates all hold together 95 % of the time, so the best of
+ * them is no fluke. NULL with too few rounds for that: OV_MIN_ROUNDS for one. */
+OvSpeedup *ov_speedup_estimate(const double *gains, size_t count, size_t comparisons);
+
+size_t ov_least_rounds(size_t comparisons);
 
 /* The relative spread of one run, from the steps between consecutive runs of a variant. */
 double ov_noise_estimate(const double *log_steps, size_t count);

@@ -51,7 +51,10 @@ OV_DEFINE_RECORD(OvRow, ov_row, ROW_FIELDS)
 void ov_row_set_flops(OvRow *row, double flops)
 {
     row->flops = flops;
-    row->gflops = row->seconds > 0 ? flops / row->seconds * 1e-9 : NAN;
+    /* Serial code beside spinning workers has a small share of all threads' time, but took its own
+     * thread's. */
+    double seconds = row->threads == 1 ? fmax(row->seconds, row->max_thread_seconds) : row->seconds;
+    row->gflops = seconds > 0 ? flops / seconds * 1e-9 : NAN;
 }
 
 static const OvField PROFILE_FIELDS[] = {
@@ -75,3 +78,15 @@ static const OvField PROFILE_FIELDS[] = {
     OV_NESTED(OvProfile, topology, RECORD, ov_topology_view),
 };
 OV_DEFINE_RECORD(OvProfile, ov_profile, PROFILE_FIELDS)
+
+long ov_profile_concurrency(const OvProfile *profile)
+{
+    const OvOpenmpSummary *openmp = profile->openmp;
+    const double slack = 0.05; /* the two clocks start at different moments */
+    return openmp
+               ? (long)fmax(
+                     1, fmin((double)openmp->processes,
+                             ceil((double)openmp->processes * openmp->seconds / profile->seconds -
+                                  slack)))
+               : 1;
+}

@@ -37,14 +37,14 @@ typedef struct {
     long line;
     OvCategory category;
     double coverage;    /* percent of all threads' time */
-    double seconds;     /* coverage x wall time */
+    double seconds;     /* coverage x wall time, and at most cpu_seconds */
     double cpu_seconds; /* summed over threads */
     double max_thread_seconds;
     long threads;              /* those with a sample here */
     double coverage_deviation; /* standard deviations over those threads */
     double seconds_deviation;
     double flops;
-    double gflops; /* flops / seconds */
+    double gflops; /* flops / seconds; for one thread, / its own time */
     double ipc;
     double cache_misses;
     char *compile_options; /* functions only */
@@ -86,3 +86,7 @@ typedef struct {
     OvTopologyView *topology;
 } OvProfile;
 OV_DECLARE_RECORD(OvProfile, ov_profile)
+
+/* How many of the processes with OpenMP regions ran at a time: all the ranks of a job, but only one
+ * of a script's steps. */
+long ov_profile_concurrency(const OvProfile *profile);

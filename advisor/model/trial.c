@@ -18,6 +18,12 @@ static const OvField SPEEDUP_FIELDS[] = {
 };
 OV_DEFINE_RECORD(OvSpeedup, ov_speedup, SPEEDUP_FIELDS)
 
+bool ov_speedup_is_clear(const OvSpeedup *speedup)
+{
+    const double least_low = 1.02; /* two copies of one binary can differ for good */
+    return speedup && speedup->low >= least_low;
+}
+
 static const OvField TRIAL_FIELDS[] = {
     OV_FIELD(OvTrial, id, COUNT),
     OV_FIELD(OvTrial, label, TEXT),

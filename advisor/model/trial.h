@@ -20,6 +20,9 @@ typedef struct {
 } OvSpeedup;
 OV_DECLARE_RECORD(OvSpeedup, ov_speedup)
 
+/* Whether the interval lies well above 1. `speedup` may be NULL. */
+bool ov_speedup_is_clear(const OvSpeedup *speedup);
+
 typedef enum {
     OV_STATUS_OK,
     OV_STATUS_DUPLICATE,

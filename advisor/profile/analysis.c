@@ -34,6 +34,10 @@ static void account_for_time(OvProfile *profile, const OvSampling *sampling)
         profile->blocked_seconds += thread->blocked_seconds;
         profile->preempted_seconds += thread->preempted_seconds;
     }
+    /* When nothing ran or wanted to, something slept, though it may never have been sampled. */
+    double idle_s = profile->seconds - profile->cpu_seconds - fmax(0, profile->preempted_seconds);
+    profile->blocked_seconds =
+        idle_s > 0 ? fmax(profile->blocked_seconds, idle_s) : profile->blocked_seconds;
 }
 
 static void warn_of_gaps(const OvProfile *profile, const OvSampling *sampling, GPtrArray *warnings)

@@ -44,7 +44,8 @@ void ov_columns_fill_time(const OvColumns *columns, OvRow *row, double cpu_secon
 {
     row->cpu_seconds = cpu_seconds;
     row->coverage = 100 * cpu_seconds / columns->profile->cpu_seconds;
-    row->seconds = row->coverage / 100 * columns->profile->seconds;
+    /* In a program that mostly sleeps, the share of the wall time would be more than it ran. */
+    row->seconds = fmin(row->coverage / 100 * columns->profile->seconds, cpu_seconds);
 }
 
 static void spread_add(Spread *spread, double value)

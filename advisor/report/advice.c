@@ -8,14 +8,30 @@ static bool is_faster(const OvAdvice *advice)
     return advice && advice->verdict == OV_VERDICT_FASTER;
 }
 
+static bool nothing_else_ran(const OvStudy *study)
+{
+    for (guint i = 0; i < study->trials->len; i++) {
+        if (((OvTrial *)study->trials->pdata[i])->status <= OV_STATUS_DUPLICATE) {
+            return false;
+        }
+    }
+    return study->trials->len > 0;
+}
+
 char *ov_advice_headline(const OvStudy *study)
 {
     const char *name = study->program->name;
     const OvAdvice *advice = study->recommendation;
     if (is_faster(advice)) {
         g_autofree char *speedup = ov_figure_speedup(advice->speedup, " faster");
-        g_autofree char *match = ov_figure_match(advice->output, advice->largest_difference);
+        g_autofree char *match = study->program->check && advice->output != OV_MATCH_IDENTICAL
+                                     ? g_strdup("results accepted by --check")
+                                     : ov_figure_match(advice->output, advice->largest_difference);
         return g_strdup_printf("%s: %s than %s, %s", name, speedup, study->baseline->label, match);
+    }
+    if (study->state == OV_STATE_COMPLETE && nothing_else_ran(study)) {
+        return g_strdup_printf("%s: no variant but %s built and ran, so no gain is known", name,
+                               study->baseline->label);
     }
     if (study->state == OV_STATE_COMPLETE) {
         return g_strdup_printf("%s: no measurable gain over %s%s", name, study->baseline->label,

@@ -139,12 +139,12 @@ char *ov_comparison_headline(const OvStudy *study)
     g_autofree char *seconds = ov_figure(best->seconds);
     g_autofree char *speedup =
         best->id == study->baseline->id ? NULL : ov_figure_speedup(best->speedup, "");
-    if (speedup && best->speedup->low > 1) {
+    if (speedup && ov_speedup_is_clear(best->speedup)) {
         return g_strdup_printf("Fastest is %s: %s s, %s against %s", best->label, seconds, speedup,
                                study->baseline->label);
     }
     return g_strdup_printf("Shortest time: %s s, with %s%s", seconds, best->label,
-                           speedup ? "; that is within noise of the first" : "");
+                           speedup ? "; not shown to be faster than the first" : "");
 }
 
 /* By seconds, never by shares: the version that waits least may still be the slowest. */

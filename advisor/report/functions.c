@@ -1,5 +1,4 @@
 /* The table of functions, each with the tree of its loops. */
-#include "base/words.h"
 #include "report/figures.h"
 #include "report/sections.h"
 
@@ -13,7 +12,7 @@ typedef struct {
     const OvProfile *profile;
     bool csv;
     bool counters;
-    GStrv options; /* the distinct compile options, numbered from 1 */
+    GPtrArray *options; /* the distinct compile options, numbered from 1 */
     double hidden_percent;
 } Listing;
 
@@ -88,15 +87,11 @@ static char *options_mark(Listing *listing, const char *options)
     if (!options) {
         return g_strdup("");
     }
-    size_t index = 0;
-    while (index < ov_words_count(listing->options) &&
-           !g_str_equal(listing->options[index], options)) {
-        index++;
+    guint index = listing->options->len;
+    if (!g_ptr_array_find_with_equal_func(listing->options, options, g_str_equal, &index)) {
+        g_ptr_array_add(listing->options, (char *)options);
     }
-    if (index == ov_words_count(listing->options)) {
-        ov_words_add(&listing->options, options);
-    }
-    return g_strdup_printf(" [%zu]", index + 1);
+    return g_strdup_printf(" [%u]", index + 1);
 }
 
 static void add_function(Listing *listing, const OvRow *row)
@@ -139,15 +134,17 @@ static void add_notes(OvPage *page, const Listing *listing)
     if (profile->counters_unavailable) {
         ov_page_item(page, "IPC and cache misses unavailable: %s.", profile->counters_unavailable);
     }
-    for (size_t i = 0; i < ov_words_count(listing->options); i++) {
-        ov_page_item(page, "[%zu] %s", i + 1, listing->options[i]);
+    for (guint i = 0; i < listing->options->len; i++) {
+        ov_page_item(page, "[%u] %s", i + 1, (char *)listing->options->pdata[i]);
     }
 }
 
 void ov_section_functions(OvPage *page, const OvStudy *study, const OvProfile *profile)
 {
     bool csv = page->style.format == OV_FORMAT_CSV;
+    g_autoptr(GPtrArray) options = g_ptr_array_new();
     Listing listing = {.study = study,
+                       .options = options,
                        .profile = profile,
                        .csv = csv,
                        .counters = csv || !profile->counters_unavailable};
@@ -173,5 +170,4 @@ void ov_section_functions(OvPage *page, const OvStudy *study, const OvProfile *p
     ov_page_heading(page, "Functions and loops");
     ov_page_table(page, &listing.table);
     add_notes(page, &listing);
-    g_strfreev(listing.options);
 }

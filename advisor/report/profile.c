@@ -5,11 +5,13 @@
 char *ov_profile_headline(const OvStudy *study)
 {
     const OvProfile *profile = study->baseline->profile;
-    const OvRow *hottest = profile->functions->len > 0 ? profile->functions->pdata[0] : NULL;
+    const OvRow *hottest =
+        profile->samples > 0 && profile->functions->len > 0 ? profile->functions->pdata[0] : NULL;
     g_autofree char *seconds = ov_figure(profile->seconds);
     g_autofree char *name = hottest ? ov_shortened(hottest->name, 60) : NULL;
     g_autofree char *most =
-        hottest ? g_strdup_printf(", %.0f%% in %s", hottest->coverage, name) : g_strdup("");
+        hottest ? g_strdup_printf(", %.0f%% of the CPU time in %s", hottest->coverage, name)
+                : g_strdup("");
     bool built = study->baseline->variant->compiler != NULL;
     return g_strdup_printf("%s: %s s%s%s%s", study->program->name, seconds, built ? " with " : "",
                            built ? study->baseline->label : "", most);
@@ -46,8 +48,10 @@ static void show_time(OvPage *page, const OvProfile *profile)
         }
     }
     ov_page_item(page, "Categories: %s.", line->len > 0 ? line->str : "unknown");
-    ov_page_item(page, "%ld samples by %s at %.0f Hz.", profile->samples, profile->method,
-                 profile->rate_hz);
+    if (profile->samples > 0) {
+        ov_page_item(page, "%ld samples by %s at %.0f Hz.", profile->samples, profile->method,
+                     profile->rate_hz);
+    }
 }
 
 void ov_section_profile(OvPage *page, const OvStudy *study)

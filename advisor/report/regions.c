@@ -82,6 +82,12 @@ void ov_section_regions(OvPage *page, const OvStudy *study, const OvProfile *pro
         return;
     }
     ov_page_heading(page, "OpenMP regions");
+    if (openmp->processes > 1 || openmp->seconds < 0.9 * profile->seconds) {
+        ov_page_item(page,
+                     "These figures cover only processes with regions: %ld, of %.3f s on average, "
+                     "in a run of %.3f s.",
+                     openmp->processes, openmp->seconds, profile->seconds);
+    }
     ov_page_item(
         page,
         "%.1f%% of the run is serial, and threads wait at barriers for %.1f%% of their time (%s).",

@@ -33,7 +33,7 @@ static bool is_command(const OvStudy *study, const char *command)
     return g_str_equal(study->command, command);
 }
 
-char *ov_report_headline(const OvStudy *study)
+static char *answer_of(const OvStudy *study)
 {
     if (study->recommendation && !study->error) {
         return ov_advice_headline(study);
@@ -47,6 +47,17 @@ char *ov_report_headline(const OvStudy *study)
     if (is_command(study, "compare") && ov_fastest_trial(study)) {
         return ov_comparison_headline(study);
     }
+    if (is_command(study, "scale") && ov_warned(study->warnings, "results_differ")) {
+        return g_strdup_printf("%s: the results change with the threads, so no scaling is stated",
+                               study->program->name);
+    }
+    if (is_command(study, "scale") && ov_warned(study->warnings, "threads_ignored")) {
+        return g_strdup_printf("%s: the program sets its own thread count, so no scaling is stated",
+                               study->program->name);
+    }
+    if (is_command(study, "compare") && study->state == OV_STATE_COMPLETE) {
+        return g_strdup_printf("%s: no variant has results that hold", study->program->name);
+    }
     static const char *const endings[] = {
         [OV_STATE_RUNNING] = "the study is still running, or was killed",
         [OV_STATE_COMPLETE] = "too few thread counts were timed to show any scaling",
@@ -55,6 +66,13 @@ char *ov_report_headline(const OvStudy *study)
         [OV_STATE_FAILED] = "the study failed",
     };
     return g_strdup_printf("%s: %s", study->program->name, endings[study->state]);
+}
+
+char *ov_report_headline(const OvStudy *study)
+{
+    g_autofree char *answer = answer_of(study);
+    return g_strconcat(
+        answer, ov_warned(study->warnings, "foreign_load") ? "; the machine was busy" : "", NULL);
 }
 
 static void show_advice(OvPage *page, const OvStudy *study)

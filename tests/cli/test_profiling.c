@@ -40,7 +40,7 @@ static void assert_profile_is_whole(Fixture *fixture, char *compiler)
     g_auto(Result) text = ovadvise(fixture, "report");
     assert_contains(text.out, "  loop main.c:");
     assert_contains(text.out, "OpenMP regions");
-    assert_contains(text.out, "> thread 0 (TID");
+    assert_contains(text.out, "thread 0 (TID");
     assert_lacks(text.out, "nan");
     g_auto(Result) csv = ovadvise(fixture, "report", "--format", "csv");
     assert_true(g_str_has_prefix(csv.out, "coverage,seconds,"));
@@ -108,6 +108,33 @@ static void scaling_has_a_point_for_each_count(void **state)
                    half + 1e-6);
     g_auto(Result) text = ovadvise(*state, "report");
     assert_contains(text.out, "Topology of gcc -O3 +bind-close on 2 threads");
+}
+
+static void no_scaling_is_stated_for_other_results_or_a_fixed_team(void **state)
+{
+    write_file("main.c", "#include <stdio.h>\nint main(void) { int sum = 0;\n"
+                         "#pragma omp parallel reduction(+ : sum)\n  sum += 4711;\n"
+                         "  printf(\"sum %d\\n\", sum); }\n");
+    g_auto(Result) wrong = ovadvise(*state, "scale", "main.c", "--threads", "1,2");
+    assert_contains(wrong.out, "the results change with the threads");
+    assert_lacks(wrong.out, "knee");
+    g_auto(Result) stored = ovadvise(*state, "compare", "1", "--format", "json");
+    assert_string_equal(text_at(stored.json, "trials.1.output"), "different");
+
+    g_free(run_line(*state, "gcc -fopenmp main.c -o app"));
+    g_auto(Result) fixed =
+        ovadvise(*state, "scale", "--run", "env OMP_NUM_THREADS=1 ./app", "--threads", "1,2");
+    assert_contains(fixed.err, "sets its own thread count");
+    assert_lacks(fixed.out, "knee");
+}
+
+static void sleep_is_blocked_time_and_no_functions(void **state)
+{
+    g_auto(Result) result = ovadvise(*state, "profile", "--run", "sleep 0.5", "--format", "json");
+    assert_between(number_at(result.json, "baseline.profile.blocked_seconds"), 0.4, 60);
+    assert_between(number_at(result.json, "baseline.profile.functions.0.seconds"), 0, 0.3);
+    g_auto(Result) text = ovadvise(*state, "report");
+    assert_lacks(text.out, "nan");
 }
 
 static void one_region_is_one_row_across_versions_and_compilers(void **state)
@@ -181,6 +208,8 @@ int main(void)
         fixture_test(an_existing_binary_is_profiled_as_it_is),
         fixture_test(a_crash_leaves_the_profile_so_far),
         fixture_test(scaling_has_a_point_for_each_count),
+        fixture_test(no_scaling_is_stated_for_other_results_or_a_fixed_team),
+        fixture_test(sleep_is_blocked_time_and_no_functions),
         fixture_test(one_region_is_one_row_across_versions_and_compilers),
         fixture_test(stored_studies_are_compared_without_a_claim),
         fixture_test(the_main_command_explains_and_tries_its_remedy),

@@ -5,7 +5,7 @@
 static void five_rounds_give_no_interval(void **state)
 {
     const double gains[] = {1, 1, 1, 1, 1};
-    assert_null(ov_speedup_estimate(gains, 5));
+    assert_null(ov_speedup_estimate(gains, 5, 1));
 }
 
 /* With gains that double, every pair has its own mean, so an end of the interval tells its rank.
@@ -16,10 +16,10 @@ static void the_interval_has_the_tabulated_ranks(void **state)
     for (int i = 0; i < 10; i++) {
         gains[i] = (1 << i) / 1000.0;
     }
-    g_autoptr(OvSpeedup) six = ov_speedup_estimate(gains, 6);
+    g_autoptr(OvSpeedup) six = ov_speedup_estimate(gains, 6, 1);
     assert_between(log(six->low), 0.00099, 0.00101);
     assert_between(log(six->high), 0.0319, 0.0321);
-    g_autoptr(OvSpeedup) ten = ov_speedup_estimate(gains, 10);
+    g_autoptr(OvSpeedup) ten = ov_speedup_estimate(gains, 10, 1);
     assert_between(log(ten->low), 0.00599, 0.00601); /* 1 1.5 2 2.5 3 4 4.5 5 6 */
 }
 
@@ -34,11 +34,31 @@ static void the_interval_covers_the_truth(void **state)
             double heavy_tail = normal_deviate(random) / fmax(0.05, g_rand_double(random));
             gains[i] = log(1.5) + 0.05 * heavy_tail;
         }
-        g_autoptr(OvSpeedup) speedup = ov_speedup_estimate(gains, count);
+        g_autoptr(OvSpeedup) speedup = ov_speedup_estimate(gains, count, 1);
         assert_between(speedup->median, speedup->low, speedup->high);
         covered += speedup->low <= 1.5 && 1.5 <= speedup->high;
     }
     assert_between(covered / 3000.0, 0.945, 0.975);
+}
+
+static void the_best_of_eight_equals_is_seldom_faster(void **state)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(10);
+    int flukes = 0;
+    for (int study = 0; study < 1000; study++) {
+        bool any = false;
+        for (int variant = 0; variant < 8; variant++) {
+            double gains[10];
+            for (size_t i = 0; i < G_N_ELEMENTS(gains); i++) {
+                gains[i] = 0.1 * normal_deviate(random);
+            }
+            assert_null(ov_speedup_estimate(gains, 8, 8));
+            g_autoptr(OvSpeedup) speedup = ov_speedup_estimate(gains, G_N_ELEMENTS(gains), 8);
+            any |= speedup->low > 1;
+        }
+        flukes += any;
+    }
+    assert_in_range(flukes, 5, 35);
 }
 
 static void noise_is_estimated_past_outliers(void **state)
@@ -57,6 +77,7 @@ int main(void)
         cmocka_unit_test(five_rounds_give_no_interval),
         cmocka_unit_test(the_interval_has_the_tabulated_ranks),
         cmocka_unit_test(the_interval_covers_the_truth),
+        cmocka_unit_test(the_best_of_eight_equals_is_seldom_faster),
         cmocka_unit_test(noise_is_estimated_past_outliers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

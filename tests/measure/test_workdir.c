@@ -1,6 +1,8 @@
 #include "base/files.h"
 #include "base/process.h"
 #include "measure/workdir.h"
+#include "measure/workdir/mirror.h"
+#include "measure/workdir/survey.h"
 #include "model/warning.h"
 #include "support/support.h"
 
@@ -231,9 +233,27 @@ static void names_a_missing_input(void **state)
     assert_contains(error->message, "--input absent.dat: No such file");
 }
 
+static void a_file_that_vanishes_meanwhile_is_left_out(void **state)
+{
+    Fixture *fixture = *state;
+    write_file("kept", "a");
+    write_file("fleeting", "b");
+    g_autoptr(GError) error = NULL;
+    OvMirror *mirror = ov_mirror_new(fixture->host, &error);
+    g_autoptr(GPtrArray) items = ov_survey(fixture->directory, "/nowhere", NULL);
+    assert_int_equal(items->len, 3);
+    unlink("fleeting");
+    assert_true(ov_mirror_add(mirror, items, &error) && ov_mirror_restore(mirror, &error));
+    g_autofree char *copy = ov_mirror_path(mirror, fixture->directory);
+    g_autofree char *listing = run_tool(fixture, OV_WORDS("ls", copy));
+    assert_string_equal(listing, "kept\n");
+    ov_mirror_free(mirror);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        fixture_test(a_file_that_vanishes_meanwhile_is_left_out),
         fixture_test(lists_what_a_run_wrote_and_leaves_the_originals),
         fixture_test(restores_exactly_after_random_damage),
         fixture_test(does_not_copy_an_untouched_file_again),

@@ -43,7 +43,10 @@ static void fills_the_rows_of_a_profile(void **state)
     double flops = 2.0 * 8191 * 10000;
     const OvRow *function = hottest_row(profile->functions, triad);
     assert_between(function->flops, flops, flops);
-    assert_between(function->gflops * function->seconds * 1e9, 0.999 * flops, 1.001 * flops);
+    assert_between(function->gflops *
+                       (function->threads == 1 ? function->max_thread_seconds : function->seconds) *
+                       1e9,
+                   0.999 * flops, 1.001 * flops);
     const OvRow *loop = hottest_row(profile->loops, triad);
     assert_int_equal(loop->line, 21);
     assert_between(loop->flops, 0.99 * flops, flops);

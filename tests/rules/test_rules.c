@@ -111,6 +111,20 @@ static void barrier_imbalance(void **state)
     assert_silent(c);
 }
 
+static void steps_of_a_script_are_not_ranks(void **state)
+{
+    Case *c = *state;
+    c->profile->openmp->processes = c->region->processes = 4;
+    c->profile->openmp->seconds = 2.5;
+    assert_silent(c);
+    c->region->load_balance = 0.6;
+    c->region->imbalance_seconds = 4;
+    assert_finds(c, "barrier-imbalance", 1.67, "balance 0.60");
+    c->profile->openmp->seconds = 9.5;
+    c->machine->usable_threads = 16;
+    assert_finds(c, "barrier-imbalance", 1.11, "balance 0.60");
+}
+
 static void region_overhead(void **state)
 {
     Case *c = *state;
@@ -199,9 +213,10 @@ static void libm_time(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        case_test(barrier_imbalance), case_test(region_overhead), case_test(serial_section),
-        case_test(thread_count),      case_test(thread_binding),  case_test(allocator_churn),
-        case_test(libm_time),
+        case_test(barrier_imbalance), case_test(region_overhead),
+        case_test(serial_section),    case_test(thread_count),
+        case_test(thread_binding),    case_test(allocator_churn),
+        case_test(libm_time),         case_test(steps_of_a_script_are_not_ranks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

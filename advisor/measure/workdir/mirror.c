@@ -146,6 +146,23 @@ static bool add_file(OvMirror *mirror, const OvSurveyed *item, GError **error)
     return copy_file(mirror, item->path, entry->source, error) && create(mirror, entry, error);
 }
 
+/* Others go on working while we copy, and their temporary files come and go. */
+static bool add_file_if_still_there(OvMirror *mirror, const OvSurveyed *item, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    if (add_file(mirror, item, &cause)) {
+        return true;
+    }
+    Entry *entry = g_hash_table_lookup(mirror->by_path, item->path);
+    if (!entry || cause->code != OV_ERROR_MISSING) {
+        g_propagate_error(error, g_steal_pointer(&cause));
+        return false;
+    }
+    g_hash_table_remove(mirror->by_path, item->path);
+    g_ptr_array_remove(mirror->entries, entry);
+    return true;
+}
+
 bool ov_mirror_add(OvMirror *mirror, const GPtrArray *items, GError **error)
 {
     for (guint i = 0; i < items->len; i++) {
@@ -154,7 +171,7 @@ bool ov_mirror_add(OvMirror *mirror, const GPtrArray *items, GError **error)
             continue;
         }
         if (!(S_ISDIR(item->status.st_mode) ? ov_mirror_add_directory(mirror, item->path, error)
-                                            : add_file(mirror, item, error))) {
+                                            : add_file_if_still_there(mirror, item, error))) {
             return false;
         }
     }
