@@ -67,6 +67,27 @@ static void matches_names_that_change_between_runs(void **state)
     assert_match(checker, OV_WORDS("", "run.1001.log", "sum 43"), OV_MATCH_DIFFERENT, "sum 43");
 }
 
+static void takes_no_log_for_a_result(void **state)
+{
+    static const struct {
+        char *text;
+        OvMatch match;
+    } FILES[] = {
+        {"started\nfinished\n", OV_MATCH_UNCHECKED},
+        {"started\nN = 1000\nstep 1\nstep 2\nfinished\n", OV_MATCH_UNCHECKED},
+        {"started\nPASSED\n", OV_MATCH_IDENTICAL},
+        {"x,y\n0.5,1.5\n1.0,2.5\n", OV_MATCH_IDENTICAL},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(FILES); i++) {
+        g_autoptr(OvChecker) checker = ov_checker_new(NAN, NULL, NULL);
+        learn(checker, OV_WORDS("Elapsed 0.3 s", "log", FILES[i].text));
+        assert_match(checker, OV_WORDS("Elapsed 0.1 s", "log", FILES[i].text), FILES[i].match,
+                     NULL);
+        assert_match(checker, OV_WORDS("Elapsed 0.1 s", "log", "started\n"), OV_MATCH_DIFFERENT,
+                     NULL);
+    }
+}
+
 static void compares_huge_text_by_digest(void **state)
 {
     g_autofree char *huge = g_strnfill(OV_TEXT_MAX_BYTES + 1, ' ');
@@ -174,6 +195,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         fixture_test(compares_written_files),
         fixture_test(matches_names_that_change_between_runs),
+        fixture_test(takes_no_log_for_a_result),
         fixture_test(compares_huge_text_by_digest),
         fixture_test(says_which_binary_file_varies),
         fixture_test(ignores_lines_and_files),

@@ -19,6 +19,7 @@ const char *ov_aside_name(OvAside aside)
         [OV_ASIDE_DATE] = "date",
         [OV_ASIDE_BANNER] = "build banner",
         [OV_ASIDE_THREADS] = "thread count",
+        [OV_ASIDE_THREAD_SHARE] = "share per thread, at other thread counts",
         [OV_ASIDE_PROCESS] = "process id or address",
         [OV_ASIDE_MEMORY] = "memory use",
         [OV_ASIDE_VARIES] = "varies between runs",
@@ -53,6 +54,12 @@ OvAside ov_aside_explain_change(const OvText *reference, const OvToken *token, c
     if (ov_hint_is_timing(token->hint)) {
         return OV_ASIDE_TIMING;
     }
+    if (token->hint == OV_HINT_MEMORY_IF_VARIES) {
+        return OV_ASIDE_MEMORY;
+    }
+    if (token->hint == OV_HINT_THREAD_SHARE) {
+        return OV_ASIDE_THREADS;
+    }
     if (token->hint == OV_HINT_DATE_IF_VARIES) {
         return OV_ASIDE_DATE;
     }
@@ -74,8 +81,16 @@ OvAside ov_aside_explain_change(const OvText *reference, const OvToken *token, c
 }
 
 /* For a column that has been the same in every run: could a clock have done that by chance? */
-static bool may_be_timing(OvHint hint, const OvColumn *column, guint runs, bool has_coarse_clock)
+static bool may_be_timing(const OvToken *token, const OvColumn *column, guint runs,
+                          bool has_coarse_clock)
 {
+    OvHint hint = token->hint;
+    /* Work divided by a round time is round. */
+    bool may_be_round =
+        hint == OV_HINT_SPEED || (has_coarse_clock && (token->says & OV_SAYS_PER_SECOND));
+    if (column->padded > 0 && column->padded == column->changes && !may_be_round) {
+        return false;
+    }
     guint32 repeated = column->digits - column->changes;
     /* Three digits can repeat for as long as the machine is quiet; more count with every run. */
     repeated += repeated >= DIGITS_AMONG_TIMINGS && runs > 2 ? runs - 2 : 0;
@@ -101,8 +116,11 @@ static OvAside decide(const OvText *text, const OvToken *token, guint runs, bool
     switch (token->hint) {
     case OV_HINT_THREADS:
     case OV_HINT_THREAD_ID:
-    case OV_HINT_THREAD_SHARE:
         return OV_ASIDE_THREADS;
+    case OV_HINT_THREAD_SHARE:
+        return ov_token_column(text, token)->varied > 0 ? OV_ASIDE_THREADS : OV_ASIDE_THREAD_SHARE;
+    case OV_HINT_MEMORY_IF_VARIES:
+        return ov_token_column(text, token)->varied > 0 ? OV_ASIDE_MEMORY : OV_ASIDE_NO;
     case OV_HINT_DATE:
         return OV_ASIDE_DATE;
     case OV_HINT_BANNER:
@@ -117,7 +135,7 @@ static OvAside decide(const OvText *text, const OvToken *token, guint runs, bool
     }
     const OvColumn *column = ov_token_column(text, token);
     if (ov_hint_is_timing(token->hint) &&
-        (column->varied > 0 || may_be_timing(token->hint, column, runs, has_coarse_clock))) {
+        (column->varied > 0 || may_be_timing(token, column, runs, has_coarse_clock))) {
         return OV_ASIDE_TIMING;
     }
     /* In a column of random numbers, some repeat by chance. */

@@ -35,7 +35,9 @@ static OvCloseness compare_tokens(const OvComparison *comparison, const OvSpot *
                    ov_token_end(got))) {
         return OV_NUMBERS_EQUAL;
     }
-    if (expected->aside != OV_ASIDE_NO) {
+    bool is_same_share = expected->aside == OV_ASIDE_THREAD_SHARE &&
+                         comparison->run->threads == comparison->reference->text->threads;
+    if (expected->aside != OV_ASIDE_NO && !is_same_share) {
         return may_replace(comparison, expected, got) ? OV_NUMBERS_EQUAL : OV_NUMBERS_DIFFER;
     }
     if (expected->hint == OV_HINT_UNIT && got->hint == OV_HINT_UNIT) {
@@ -91,6 +93,14 @@ static void note_change(OvComparison *comparison, const OvSpot *spot, OvClosenes
     }
 }
 
+void ov_compare_field(OvComparison *comparison, const OvSpot *spot, const OvSurroundings *line)
+{
+    OvCloseness closeness = compare_tokens(comparison, spot, line);
+    if (closeness != OV_NUMBERS_EQUAL) {
+        note_change(comparison, spot, closeness, line);
+    }
+}
+
 /* In a picture drawn with characters, spaces are content. */
 static bool is_picture(const OvText *text, const OvLine *line)
 {
@@ -121,10 +131,7 @@ static bool compare_line(OvComparison *comparison, OvSpot spot)
     for (guint i = 0; i < expected->count; i++) {
         spot.expected = ov_line_tokens(text, expected) + i;
         spot.got = ov_line_tokens(comparison->run, got) + i;
-        OvCloseness closeness = compare_tokens(comparison, &spot, &around);
-        if (closeness != OV_NUMBERS_EQUAL) {
-            note_change(comparison, &spot, closeness, &around);
-        }
+        ov_compare_field(comparison, &spot, &around);
     }
     return comparison->differences > before || !is_picture(text, expected);
 }

@@ -34,5 +34,8 @@ typedef struct {
 void ov_compare_lines(OvComparison *comparison, const GPtrArray *expected, const GPtrArray *got,
                       guint most);
 
+/* The same for one pair of fields; `line` describes the expected one's line. */
+void ov_compare_field(OvComparison *comparison, const OvSpot *spot, const OvSurroundings *line);
+
 /* One line, such as: stdout line 3: "sum 41" where the baseline has "sum 42". */
 char *ov_spot_describe(const OvComparison *comparison, const OvSpot *spot);

@@ -1,8 +1,12 @@
 #include "measure/results/hints.h"
 
+#include <math.h>
+
 enum {
     TIMING_WORDS = OV_SAYS_SPEED | OV_SAYS_THROUGHPUT | OV_SAYS_CLOCK | OV_SAYS_TIME,
     RESULT_WORDS = OV_SAYS_RESULT | OV_SAYS_RESIDUAL,
+    PADDING_ZEROS = 2,
+    PADDING_ZEROS_OF_MEAN = 3, /* the mean of ten or a hundred coarse times ends in two zeros */
 };
 
 /* For a number whose own label, unit or column speaks of time. */
@@ -77,7 +81,8 @@ OvHint ov_hint_choose(const OvText *text, const OvLine *line, const OvToken *tok
         return OV_HINT_THREAD_SHARE;
     }
     if (token->says & OV_SAYS_MEMORY) {
-        return OV_HINT_MEMORY;
+        bool has_unit = (token->says | context->next_word) & OV_SAYS_MEMORY_UNIT;
+        return has_unit ? OV_HINT_MEMORY : OV_HINT_MEMORY_IF_VARIES;
     }
     return token->says & OV_SAYS_PROCESS ? OV_HINT_PROCESS_IF_VARIES : OV_HINT_NONE;
 }
@@ -94,4 +99,39 @@ bool ov_hint_outlasts_run(const OvText *text, const OvToken *token, const OvCont
     bool fits_as_ms = token->value >= 300 * text->wall_s && token->value <= 1000 * longest_s;
     return token->kind == OV_TOKEN_REAL && token->value > longest_s && !is_other_unit &&
            !fits_as_ms;
+}
+
+/* The power of ten of a time's unit in seconds. */
+static int unit_place(const OvToken *token)
+{
+    if (token->says & (OV_SAYS_NANOSECONDS | OV_SAYS_MICROSECONDS)) {
+        return token->says & OV_SAYS_NANOSECONDS ? -9 : -6;
+    }
+    return token->says & OV_SAYS_SHORT_TIME ? -3 : 0;
+}
+
+guint ov_hint_telling_zeros(const OvToken *token)
+{
+    if (token->zeros == 0 || !ov_hint_is_timing(token->hint)) {
+        return 0;
+    }
+    /* A quotient has no tick, and no clock can time a few nanoseconds. */
+    if (token->hint == OV_HINT_THROUGHPUT ||
+        fabs(token->value) * pow(10, unit_place(token)) < 1e-8) {
+        return token->zeros;
+    }
+    /* Clocks tick in ms or more, in us or in ns. The coarsest that fits pads the rest. */
+    int last_other_place = token->last_place + token->zeros + unit_place(token);
+    for (int tick = -3; tick >= -9; tick -= 3) {
+        if (last_other_place >= tick) {
+            return tick == -3 ? 0 : MIN(token->zeros, last_other_place - tick);
+        }
+    }
+    return token->zeros;
+}
+
+bool ov_hint_is_padded(const OvToken *token)
+{
+    bool is_mean_time = token->hint != OV_HINT_THROUGHPUT && (token->says & OV_SAYS_AVERAGE);
+    return ov_hint_telling_zeros(token) >= (is_mean_time ? PADDING_ZEROS_OF_MEAN : PADDING_ZEROS);
 }

@@ -164,9 +164,13 @@ static void join_column(Labeller *labeller, OvToken *token, guint key, const OvC
     if (token->kind == OV_TOKEN_NOT_FINITE || token->value == 0) {
         return;
     }
+    column->jumps |=
+        token->kind != OV_TOKEN_INTEGER ||
+        (token->value != 1 && token->value != column->last && token->value != column->last + 1);
     if (token->value != column->last) {
         column->changes++;
-        column->digits += token->digits;
+        column->digits += token->digits + ov_hint_telling_zeros(token);
+        column->padded += ov_hint_is_padded(token);
         column->last = token->value;
     }
     column->outlasts_run |= ov_hint_outlasts_run(text, token, context);
@@ -187,6 +191,9 @@ static void inherit(const OvText *text, const OvToken *previous, const OvToken *
         /* "error at t = 2: 1e-9" is still an error, but "n = 8: 92" is no longer a setting. */
         bool is_answer = count > 0 && ov_token_is_one_of(text, token - 1, ":=>");
         context->label = previous->says & (OV_SAYS_RESIDUAL | (is_answer ? 0 : OV_SAYS_SETTING));
+    }
+    if (!token->labelled && (count == 0 || ov_token_is_one_of(text, token - 1, ",-/"))) {
+        context->label |= previous->says & OV_SAYS_PLACEMENT; /* "cpus 0-3,8" */
     }
     if (!ov_hint_is_timing(previous->hint)) {
         return;
@@ -249,6 +256,9 @@ static void label_line(Labeller *labeller, OvLine *line)
                 word--;
             }
             context.last_word = context.label & read_tokens(labeller, word, 1);
+        }
+        if ((context.label & OV_SAYS_MEMORY) && left > 0) {
+            context.next_word = read_tokens(labeller, token + 1, MIN(left, 2));
         }
         token->labelled = header || has_word(tokens + from, i - from);
         guint key = (line->shape * 131) + position++;

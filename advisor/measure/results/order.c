@@ -59,18 +59,3 @@ GPtrArray *ov_order_shared_lines(const OvReference *reference, const OvText *tex
     g_ptr_array_extend_and_steal(lines, moving);
     return lines;
 }
-
-GPtrArray *ov_order_thread_lines(const OvReference *reference, const OvText *text,
-                                 bool results_only)
-{
-    GPtrArray *lines = g_ptr_array_new();
-    for (guint i = 0; i < text->lines->len; i++) {
-        OvLine *line = ov_text_line(text, i);
-        if (ov_reference_is_per_thread(reference, line) &&
-            (!results_only || (line->says & OV_SAYS_RESULT))) {
-            g_ptr_array_add(lines, line);
-        }
-    }
-    g_ptr_array_sort_with_data(lines, compare_lines, (gpointer)text);
-    return lines;
-}

@@ -11,7 +11,3 @@ typedef enum {
 
 /* The lines that are not printed once for each thread. */
 GPtrArray *ov_order_shared_lines(const OvReference *reference, const OvText *text, OvOrder order);
-
-/* The others, sorted; with `results_only`, those that hold something labelled as a result. */
-GPtrArray *ov_order_thread_lines(const OvReference *reference, const OvText *text,
-                                 bool results_only);

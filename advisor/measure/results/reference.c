@@ -3,6 +3,7 @@
 #include "measure/results/aside.h"
 #include "measure/results/comparison.h"
 #include "measure/results/order.h"
+#include "measure/results/threads.h"
 
 #include <math.h>
 
@@ -19,15 +20,6 @@ typedef struct {
     const OvComparison *comparison;
 } Lesson;
 
-static bool is_of_first_thread(const OvText *text, const OvLine *line)
-{
-    const OvToken *token = ov_line_tokens(text, line);
-    while (token->hint != OV_HINT_THREAD_ID) {
-        token++;
-    }
-    return token->value == 0;
-}
-
 static void find_one_thread_shapes(OvReference *reference)
 {
     const OvText *text = reference->text;
@@ -41,7 +33,7 @@ static void find_one_thread_shapes(OvReference *reference)
         if (!g_hash_table_add(seen, shape)) {
             g_hash_table_remove(reference->one_thread, shape);
         } else if ((line->says & (OV_SAYS_RESULT | OV_SAYS_VERDICT)) ||
-                   is_of_first_thread(text, line)) {
+                   ov_line_thread(text, line) == 0) {
             g_hash_table_add(reference->one_thread, shape);
         }
     }
@@ -64,6 +56,7 @@ OvReference *ov_reference_new(OvText *text, const char *place, double tolerance)
     reference->steady_lines = G_MAXUINT;
     reference->moving = g_hash_table_new(NULL, NULL);
     reference->one_thread = g_hash_table_new(NULL, NULL);
+    reference->thread_fields = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     find_one_thread_shapes(reference);
     decide(reference);
     return reference;
@@ -78,6 +71,7 @@ void ov_reference_free(OvReference *reference)
     g_free(reference->place);
     g_hash_table_unref(reference->moving);
     g_hash_table_unref(reference->one_thread);
+    g_hash_table_unref(reference->thread_fields);
     g_free(reference->variation);
     g_free(reference);
 }
@@ -133,7 +127,7 @@ static void learn_change(const OvSpot *spot, OvCloseness closeness, void *data)
                                              spot->got, lesson->vocabulary);
     /* Two timings can be one printed step apart, and two timestamps within any tolerance. */
     bool is_explained =
-        reason != OV_ASIDE_VARIES && (difference > LARGEST_WOBBLE || reason == OV_ASIDE_DATE);
+        reason == OV_ASIDE_DATE || (reason == OV_ASIDE_TIMING && difference > LARGEST_WOBBLE);
     if (closeness != OV_NUMBERS_DIFFER && !is_explained) {
         return;
     }
@@ -185,16 +179,6 @@ static OvOrder learn_order(OvReference *reference, const OvText *run)
     return OV_ORDER_THREADED;
 }
 
-static void compare_thread_results(OvComparison *comparison)
-{
-    const OvReference *reference = comparison->reference;
-    if (!reference->thread_lines_vary && comparison->run->threads == reference->text->threads) {
-        g_autoptr(GPtrArray) expected = ov_order_thread_lines(reference, reference->text, true);
-        g_autoptr(GPtrArray) got = ov_order_thread_lines(reference, comparison->run, true);
-        ov_compare_lines(comparison, expected, got, G_MAXUINT);
-    }
-}
-
 /* If runs differ in how often a line repeats, all its repeats are in doubt. */
 static guint count_steady_lines(const OvComparison *comparison, const GPtrArray *expected)
 {
@@ -240,10 +224,7 @@ void ov_reference_learn(OvReference *reference, const OvText *run, const OvVocab
         note_variation(reference, run, &comparison.misalignment);
     }
     decide(reference);
-
-    OvComparison threads = {.reference = reference, .run = run};
-    compare_thread_results(&threads);
-    reference->thread_lines_vary |= threads.differences > 0;
+    ov_threads_learn(reference, run);
 }
 
 static bool has_not_finite(const OvText *text, const OvLine *line)
@@ -291,7 +272,7 @@ void ov_reference_judge(const OvReference *reference, const OvText *run, OvJudge
             comparison = threaded;
         }
     }
-    compare_thread_results(&comparison);
+    ov_threads_compare(&comparison);
     const OvLine *alarm = comparison.differences == 0 ? find_alarm(reference, run) : NULL;
     if (alarm || comparison.differences > 0) {
         OvSpot spot = alarm ? (OvSpot){.got_line = alarm} : comparison.first_difference;

@@ -10,12 +10,12 @@ typedef struct {
     double tolerance;
     bool allows_wobble; /* the tolerance is the default, not the user's */
     guint runs;
-    double largest_result;  /* among its reals */
-    guint steady_lines;     /* of the shared lines; beyond them, the runs do not line up */
-    GHashTable *moving;     /* shapes of lines that came in another order */
-    GHashTable *one_thread; /* shapes that name a thread, but that only one of several printed */
-    bool thread_lines_vary;
-    char *variation; /* the first disagreement between runs that may be in a result */
+    double largest_result;     /* among its reals */
+    guint steady_lines;        /* of the shared lines; beyond them, the runs do not line up */
+    GHashTable *moving;        /* shapes of lines that came in another order */
+    GHashTable *one_thread;    /* shapes that name a thread, but that only one of several printed */
+    GHashTable *thread_fields; /* how the runs differed in the lines that each thread prints */
+    char *variation;           /* the first disagreement between runs that may be in a result */
 } OvReference;
 
 /* Takes `text`. `tolerance` is NAN for the default. */

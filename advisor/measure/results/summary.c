@@ -12,6 +12,13 @@ enum {
     MOST_LISTED = 100,
 };
 
+typedef struct {
+    const GArray *arguments; /* OvToken */
+    OvVocabulary *vocabulary;
+    bool has_timings;
+    bool is_bare_line; /* without words */
+} Scene;
+
 static GArray *scan_arguments(char *const *arguments)
 {
     GArray *tokens = g_array_new(FALSE, FALSE, sizeof(OvToken));
@@ -34,6 +41,27 @@ static bool echoes_argument(const OvToken *token, const GArray *arguments)
     return false;
 }
 
+static bool has_words(const OvText *text, const OvLine *line)
+{
+    const OvToken *tokens = ov_line_tokens(text, line);
+    for (guint i = 0; i < line->count; i++) {
+        if (tokens[i].kind == OV_TOKEN_WORD) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool has_timings(const OvText *text)
+{
+    for (guint i = 0; i < text->tokens->len; i++) {
+        if (g_array_index(text->tokens, OvToken, i).aside == OV_ASIDE_TIMING) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool is_round(const OvToken *token)
 {
     int exponent = 0;
@@ -43,6 +71,21 @@ static bool is_round(const OvToken *token)
     }
     return (size >= 100 && fmod(size, 100) == 0 && token->digits <= 2) ||
            (size >= 64 && frexp(size, &exponent) == 0.5);
+}
+
+/* What a benchmark prints beside its timings: a size, the thread count, a repetition. */
+static bool describes_timing(const OvText *text, const OvToken *token, bool is_bare)
+{
+    const OvColumn *column = ov_token_column(text, token);
+    if (token->kind != OV_TOKEN_INTEGER) {
+        return is_round(token);
+    }
+    int exponent = 0;
+    bool is_plain = (fmod(token->value, 10) == 0 && token->digits <= 2) ||
+                    (fmod(token->value, 1000) == 0 && token->digits <= 3) ||
+                    frexp(token->value, &exponent) == 0.5;
+    return token->value == (double)text->threads || (!column->jumps && column->changes >= 2) ||
+           (is_plain && (!token->labelled || is_bare));
 }
 
 /* The word after a number can tell as much as the one before it: "100 iterations". */
@@ -58,15 +101,15 @@ static guint32 next_word_says(const OvText *text, const OvLine *line, const OvTo
 }
 
 static bool number_shows_result(const OvText *text, const OvLine *line, const OvToken *token,
-                                const GArray *arguments, OvVocabulary *vocabulary)
+                                const Scene *scene)
 {
     if (token->kind == OV_TOKEN_NOT_FINITE) {
         return false;
     }
-    guint32 says = token->says | next_word_says(text, line, token, vocabulary);
+    guint32 says = token->says | next_word_says(text, line, token, scene->vocabulary);
     bool is_announced = (line->says | line->section_says) & OV_SAYS_ANNOUNCEMENT;
     bool is_setting = says & (OV_SAYS_SETTING | OV_SAYS_THREADS);
-    bool is_echo = echoes_argument(token, arguments);
+    bool is_echo = echoes_argument(token, scene->arguments);
     if (says & (OV_SAYS_RESULT | OV_SAYS_RESIDUAL)) {
         bool is_chosen = is_echo || is_round(token);
         return !(is_chosen && (is_setting || (line->says & OV_SAYS_ANNOUNCEMENT)));
@@ -79,7 +122,8 @@ static bool number_shows_result(const OvText *text, const OvLine *line, const Ov
     }
     bool is_progress = token->kind == OV_TOKEN_INTEGER && text->bytes[ov_token_end(token)] == '%';
     if (token->hint != OV_HINT_NONE || is_progress || is_setting ||
-        (line->says & OV_SAYS_ANNOUNCEMENT)) {
+        (line->says & OV_SAYS_ANNOUNCEMENT) ||
+        (scene->has_timings && describes_timing(text, token, scene->is_bare_line))) {
         return false;
     }
     return line->count == line->numbers ||
@@ -120,6 +164,8 @@ OvSummary ov_summary_of(const OvReference *reference, char *const *arguments, bo
     OvSummary summary = {0};
     guint picture_lines = 0;
     bool has_aside = false;
+    bool has_rows = false;
+    Scene scene = {argument_tokens, vocabulary, has_timings(text), false};
     for (guint i = 0; i < MIN(text->lines->len, reference->steady_lines); i++) {
         const OvLine *line = ov_text_line(text, i);
         const OvToken *tokens = ov_line_tokens(text, line);
@@ -127,13 +173,14 @@ OvSummary ov_summary_of(const OvReference *reference, char *const *arguments, bo
             has_aside = true;
             continue;
         }
+        scene.is_bare_line = !has_words(text, line);
+        has_rows |= scene.is_bare_line && line->numbers > 0;
         for (guint k = 0; k < line->count; k++) {
             has_aside |= tokens[k].aside != OV_ASIDE_NO;
             if (ov_token_is_number(&tokens[k]) && tokens[k].aside == OV_ASIDE_NO) {
                 summary.compared_numbers++;
                 summary.shows_results =
-                    summary.shows_results ||
-                    number_shows_result(text, line, &tokens[k], argument_tokens, vocabulary);
+                    summary.shows_results || number_shows_result(text, line, &tokens[k], &scene);
             }
         }
         bool draws = line->numbers == 0 && line->says == 0;
@@ -141,7 +188,7 @@ OvSummary ov_summary_of(const OvReference *reference, char *const *arguments, bo
         summary.shows_results = summary.shows_results || picture_lines >= SHORTEST_PICTURE_LINES ||
                                 words_show_result(text, line, vocabulary);
     }
-    summary.shows_results |= is_file && !has_aside && text->lines->len > 1;
+    summary.shows_results |= is_file && has_rows && !has_aside && text->lines->len > 1;
     return summary;
 }
 

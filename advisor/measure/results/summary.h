@@ -8,7 +8,7 @@ typedef struct {
     bool shows_results; /* something that is compared would change if the program went wrong */
 } OvSummary;
 
-/* `arguments` are the program's. Plain words count as results in a file, but not on stdout. */
+/* `arguments` are the program's. Any row of numbers is a result in a file without timings. */
 OvSummary ov_summary_of(const OvReference *reference, char *const *arguments, bool is_file,
                         OvVocabulary *vocabulary);
 

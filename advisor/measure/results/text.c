@@ -28,6 +28,15 @@ guint32 ov_tokens_say(const OvText *text, OvVocabulary *vocabulary, const OvToke
                                            ov_token_end(&tokens[count - 1]) - tokens->start);
 }
 
+long ov_line_thread(const OvText *text, const OvLine *line)
+{
+    const OvToken *token = ov_line_tokens(text, line);
+    while (token->hint != OV_HINT_THREAD_ID) {
+        token++;
+    }
+    return (long)token->value;
+}
+
 char *ov_line_quote(const OvText *text, const OvLine *line, const OvToken *focus)
 {
     guint32 start = line->start;

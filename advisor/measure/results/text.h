@@ -28,9 +28,11 @@ typedef struct {
     float log_sum;   /* of their log10 */
     guint32 changes; /* how often the value changes down the column */
     guint32 digits;  /* summed over those changes */
+    guint32 padded;  /* how many of those changes end in more zeros than a clock would give */
     guint32 varied;  /* how many differed between the baseline's runs */
     guint32 random;  /* how many of those for no known reason */
     double last;
+    bool jumps;        /* unlike an index, which counts up from 0 or 1 */
     bool outlasts_run; /* as a time, one of them is longer than the run took */
 } OvColumn;
 
@@ -77,6 +79,9 @@ bool ov_token_is_one_of(const OvText *text, const OvToken *token, const char *sy
 /* The OvSays of `count` tokens in a row. */
 guint32 ov_tokens_say(const OvText *text, OvVocabulary *vocabulary, const OvToken *tokens,
                       guint count);
+
+/* The number of the thread that a line names; it must name one. */
+long ov_line_thread(const OvText *text, const OvLine *line);
 
 /* The line as short, valid UTF-8 with single spaces; around `focus`, unless that is NULL. */
 char *ov_line_quote(const OvText *text, const OvLine *line, const OvToken *focus);

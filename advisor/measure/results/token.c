@@ -83,6 +83,15 @@ static guint8 count_significant(const char *digits)
     return MIN(count, G_MAXUINT8);
 }
 
+static guint8 count_trailing_zeros(const char *digits, size_t count)
+{
+    size_t end = count;
+    while (end > 0 && digits[end - 1] == '0') {
+        end--;
+    }
+    return end > 0 ? MIN(count - end, G_MAXUINT8) : 0;
+}
+
 static bool scan_number(const char *at, bool may_group, OvToken *token)
 {
     const char *body = at + is_sign(at[0]);
@@ -106,6 +115,7 @@ static bool scan_number(const char *at, bool may_group, OvToken *token)
     long exponent = 0;
     size_t tail = exponent_length(body + length, fraction > 0, &exponent);
     token->digits = count_significant(digits);
+    token->zeros = fraction ? count_trailing_zeros(digits, count) : 0;
     token->last_place = (gint16)(exponent - (long)fraction);
     g_snprintf(digits + count, sizeof digits - count, "e%d", token->last_place);
     token->value = g_ascii_strtod(digits, NULL) * (at[0] == '-' ? -1 : 1);

@@ -31,7 +31,8 @@ typedef enum {
     OV_HINT_DATE_IF_VARIES,
     OV_HINT_BANNER,
     OV_HINT_PROCESS_IF_VARIES,
-    OV_HINT_MEMORY,
+    OV_HINT_MEMORY,           /* "RSS 2048 kB" */
+    OV_HINT_MEMORY_IF_VARIES, /* "RSS 12.5" */
 } OvHint;
 
 /* Why a field is not compared. */
@@ -41,6 +42,7 @@ typedef enum {
     OV_ASIDE_DATE,
     OV_ASIDE_BANNER,
     OV_ASIDE_THREADS,
+    OV_ASIDE_THREAD_SHARE, /* only in a run with another thread count */
     OV_ASIDE_PROCESS,
     OV_ASIDE_MEMORY,
     OV_ASIDE_VARIES,
@@ -54,6 +56,7 @@ typedef struct {
     float wobble;          /* how far round-off moved it between the baseline's runs */
     gint16 last_place;     /* the power of ten of its last printed digit */
     guint8 digits;         /* significant ones, without a tail of zeros or nines */
+    guint8 zeros;          /* printed after the last other digit of a real */
     guint8 kind;           /* OvTokenKind */
     guint8 hint;           /* OvHint */
     guint8 aside;          /* OvAside */

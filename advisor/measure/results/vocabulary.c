@@ -10,10 +10,11 @@ enum {
 
 /* In the order of OvSays and OvSpanKind. */
 static const char *const LABELS[] = {
-    "speed",     "throughput",   "clock",     "time",       "rate",       "timing_section",
-    "step",      "simulated",    "statistic", "threads",    "per_thread", "thread_id",
-    "work_item", "process",      "memory",    "date",       "residual",   "result",
-    "setting",   "announcement", "verdict",   "short_time",
+    "speed",      "throughput",   "clock",     "time",       "rate",         "timing_section",
+    "step",       "simulated",    "statistic", "threads",    "per_thread",   "thread_id",
+    "work_item",  "process",      "memory",    "date",       "residual",     "result",
+    "setting",    "announcement", "verdict",   "short_time", "microseconds", "nanoseconds",
+    "per_second", "memory_unit",  "placement", "average",
 };
 static const char *const UNITS[] = {"seconds", "other_time", "minutes"};
 static const char *const SPANS[] = {"date", "file_name", "banner"};

@@ -27,11 +27,16 @@ typedef enum {
     OV_SAYS_ANNOUNCEMENT = 1 << 19,
     OV_SAYS_VERDICT = 1 << 20,
     OV_SAYS_SHORT_TIME = 1 << 21, /* a unit below seconds, anywhere in the text */
-                                  /* The text begins with this unit. */
-    OV_SAYS_SECONDS = 1 << 22,
-    OV_SAYS_OTHER_TIME_UNIT = 1 << 23,
-    OV_SAYS_MINUTES = 1 << 24,
-    OV_SAYS_TIME_UNIT = 7 << 22,
+    OV_SAYS_MICROSECONDS = 1 << 22,
+    OV_SAYS_NANOSECONDS = 1 << 23,
+    OV_SAYS_PER_SECOND = 1 << 24,
+    OV_SAYS_MEMORY_UNIT = 1 << 25,
+    OV_SAYS_PLACEMENT = 1 << 26, /* a core's number or an id follows */
+    OV_SAYS_AVERAGE = 1 << 27,
+    OV_SAYS_SECONDS = 1 << 28, /* this and the next two: the text begins with the unit */
+    OV_SAYS_OTHER_TIME_UNIT = 1 << 29,
+    OV_SAYS_MINUTES = 1 << 30,
+    OV_SAYS_TIME_UNIT = 7 << 28,
 } OvSays;
 
 typedef enum {
