@@ -67,6 +67,8 @@ static void matches_names_that_change_between_runs(void **state)
     assert_match(checker, OV_WORDS("", "run.1001.log", "sum 43"), OV_MATCH_DIFFERENT, "sum 43");
 }
 
+#define EIGHT_TIMES(text) text text text text text text text text
+
 static void takes_no_log_for_a_result(void **state)
 {
     static const struct {
@@ -75,6 +77,9 @@ static void takes_no_log_for_a_result(void **state)
     } FILES[] = {
         {"started\nfinished\n", OV_MATCH_UNCHECKED},
         {"started\nN = 1000\nstep 1\nstep 2\nfinished\n", OV_MATCH_UNCHECKED},
+        {EIGHT_TIMES("working\nworking\n"), OV_MATCH_UNCHECKED},
+        {EIGHT_TIMES("halo sent\nhalo received\n"), OV_MATCH_UNCHECKED},
+        {EIGHT_TIMES(".##.\n#..#\n"), OV_MATCH_IDENTICAL},
         {"started\nPASSED\n", OV_MATCH_IDENTICAL},
         {"x,y\n0.5,1.5\n1.0,2.5\n", OV_MATCH_IDENTICAL},
     };

@@ -156,6 +156,19 @@ static bool words_show_result(const OvText *text, const OvLine *line, OvVocabula
     return line->says & OV_SAYS_VERDICT;
 }
 
+/* A row of a picture or an entry of a list, unlike a message such as "mesh is ready". */
+static bool draws(const OvText *text, const OvLine *line)
+{
+    const OvToken *tokens = ov_line_tokens(text, line);
+    for (guint i = 1; i < line->count; i++) {
+        if (tokens[i - 1].kind == OV_TOKEN_WORD && tokens[i - 1].length > 1 &&
+            tokens[i].kind == OV_TOKEN_WORD && tokens[i].length > 1) {
+            return false;
+        }
+    }
+    return line->numbers == 0 && line->says == 0;
+}
+
 OvSummary ov_summary_of(const OvReference *reference, char *const *arguments, bool is_file,
                         OvVocabulary *vocabulary)
 {
@@ -183,8 +196,9 @@ OvSummary ov_summary_of(const OvReference *reference, char *const *arguments, bo
                     summary.shows_results || number_shows_result(text, line, &tokens[k], &scene);
             }
         }
-        bool draws = line->numbers == 0 && line->says == 0;
-        picture_lines = draws ? picture_lines + 1 : 0;
+        bool repeats_words =
+            i > 0 && !scene.is_bare_line && line->shape == ov_text_line(text, i - 1)->shape;
+        picture_lines = draws(text, line) ? picture_lines + !repeats_words : 0;
         summary.shows_results = summary.shows_results || picture_lines >= SHORTEST_PICTURE_LINES ||
                                 words_show_result(text, line, vocabulary);
     }
