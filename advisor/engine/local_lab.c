@@ -74,10 +74,12 @@ static OvRun *run_once(OvLab *lab, const OvContender *contender, OvPurpose purpo
     if (!run) {
         return NULL;
     }
-    /* Around the run itself we were busy too, with its directory and its results. */
-    double own_s = run->user_seconds + run->system_seconds +
-                   (ov_session_elapsed_s(session) - start_s - run->seconds);
-    run->foreign_seconds = ov_busy_seconds(session->topology) - busy_before_s - own_s;
+    /* Around the run we were busy too, with its directory and its results; the run gets its share
+     * of the rest. */
+    double window_s = ov_session_elapsed_s(session) - start_s;
+    double own_s = run->user_seconds + run->system_seconds + (window_s - run->seconds);
+    run->foreign_seconds =
+        (ov_busy_seconds(session->topology) - busy_before_s - own_s) * run->seconds / window_s;
     run->trial = contender->trial->id;
     run->round = round;
     run->purpose = purpose;

@@ -76,7 +76,9 @@ bool ov_take_profile(OvSession *session, OvContender *contender, GError **error)
     g_autoptr(GPtrArray) alone = g_ptr_array_new();
     g_ptr_array_add(alone, subject);
     subject->trial->id = contender->trial->id;
-    subject->binary = contender->choice.debug ? g_strdup(contender->binary) : NULL;
+    if (!subject->binary && contender->choice.debug) {
+        subject->binary = g_strdup(contender->binary);
+    }
     if (!subject->binary &&
         !session->lab.build(&session->lab, alone, ov_contest_time_left_s(contest), error)) {
         return false;
