@@ -9,6 +9,7 @@ typedef struct {
     const OvTrial *trial; /* with a profile */
     const OvRun *run;     /* the profiled one */
     long enough_threads;  /* the fewest that were timed as no slower; unknown if none were timed */
+    bool crowded; /* by other processes, which makes any team look too large and unsettled */
 } OvFacts;
 
 typedef struct {

@@ -18,10 +18,11 @@ static void apply(const OvFacts *facts, GPtrArray *findings)
         message = "there are more threads than CPUs; use fewer";
         evidence =
             g_strdup_printf("%ld threads share %ld CPUs", threads, facts->machine->usable_threads);
-    } else if (facts->enough_threads > 0 && facts->enough_threads < openmp->threads) {
+    } else if (!facts->crowded && facts->enough_threads > 0 &&
+               facts->enough_threads < openmp->threads) {
         evidence = g_strdup_printf("timed on %ld instead of %ld, it is no slower",
                                    facts->enough_threads, openmp->threads);
-    } else if (busy_threads < MOSTLY_IDLE * (double)openmp->threads &&
+    } else if (!facts->crowded && busy_threads < MOSTLY_IDLE * (double)openmp->threads &&
                profile->seconds > LEAST_RUN_S && facts->enough_threads == OV_UNKNOWN) {
         message = "threads are mostly idle, so fewer may do as well; `ovadvise scale` tells";
         evidence =

@@ -98,7 +98,8 @@ void ov_find_causes(OvSession *session, const OvContender *contender, long enoug
 {
     const OvRun *run = contender->profiled_run ? contender->profiled_run : contender->last_run;
     if (contender->trial->profile && run && run->status == OV_STATUS_OK) {
-        OvFacts facts = {session->study->machine, contender->trial, run, enough_threads};
+        OvFacts facts = {session->study->machine, contender->trial, run, enough_threads,
+                         ov_warned(session->study->warnings, "foreign_load")};
         ov_rules_apply(&facts, session->study->findings);
     }
 }

@@ -60,8 +60,7 @@ static OvScaling *curve_of(const OvSession *session, size_t binding)
 static long enough_threads(const OvContest *contest, const OvScaling *curve,
                            const OvContender *widest)
 {
-    for (guint i = 0;
-         !ov_warned(contest->study->warnings, "foreign_load") && i < curve->points->len; i++) {
+    for (guint i = 0; i < curve->points->len; i++) {
         const OvScalingPoint *point = curve->points->pdata[i];
         g_autoptr(
             OvSpeedup) relative = ov_speedup_since(contest->contenders->pdata[point->trial], widest, 0);

@@ -10,6 +10,7 @@ typedef struct {
     OvProfile *profile; /* these two are the trial's */
     OvRegion *region;
     long enough_threads;
+    bool crowded;
     GPtrArray *findings;
 } Case;
 
@@ -75,7 +76,8 @@ static int tear_down(void **state)
 static void apply_rules(Case *c)
 {
     g_ptr_array_set_size(c->findings, 0);
-    ov_rules_apply(&(OvFacts){c->machine, c->trial, c->run, c->enough_threads}, c->findings);
+    ov_rules_apply(&(OvFacts){c->machine, c->trial, c->run, c->enough_threads, c->crowded},
+                   c->findings);
 }
 
 static void assert_silent(Case *c)
@@ -163,6 +165,8 @@ static void thread_count(void **state)
     assert_silent(c);
     c->enough_threads = 2;
     assert_finds(c, "thread-count", 1.25, "on 2 instead of 4");
+    c->crowded = true;
+    assert_silent(c);
     c->machine->usable_threads = 2;
     c->profile->cpu_seconds = 20;
     c->profile->categories->omp = 50;
@@ -177,6 +181,9 @@ static void thread_binding(void **state)
     assert_silent(c);
     thread->core_share = 0.6;
     assert_finds(c, "thread-binding", 1.67, "1 of 4 threads");
+    c->crowded = true;
+    assert_silent(c);
+    c->crowded = false;
     thread->core_share = 1;
     thread->shares_core = true;
     c->profile->topology->shared_cores = 1;
