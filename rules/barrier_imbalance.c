@@ -22,7 +22,8 @@ static void apply(const OvFacts *facts, GPtrArray *findings)
         double preempted_s = fmax(0, profile->preempted_seconds) / (double)region->threads *
                              ov_region_wall_s(profile, region, region->seconds) / profile->seconds;
         if (region->is_nested || !(region->load_balance < EVEN_ENOUGH) ||
-            lost_s - preempted_s < OV_NOTABLE_SHARE * profile->seconds) {
+            lost_s - fmax(preempted_s, ov_disturbance_s(facts)) <
+                OV_NOTABLE_SHARE * profile->seconds) {
             continue;
         }
         OvFinding *finding = ov_finding_add(findings, facts, region->file, region->line, lost_s,

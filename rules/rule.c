@@ -70,6 +70,11 @@ double ov_wall_bound_s(const OvFacts *facts, double cpu_s)
     return CLAMP(profile->seconds - other_s / threads, 0, cpu_s);
 }
 
+double ov_disturbance_s(const OvFacts *facts)
+{
+    return fmax(0, facts->trial->profile->seconds - facts->trial->seconds);
+}
+
 double ov_region_wall_s(const OvProfile *profile, const OvRegion *region, double summed_s)
 {
     return summed_s / (double)MIN(region->processes, ov_profile_concurrency(profile));

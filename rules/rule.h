@@ -47,6 +47,10 @@ OvFinding *ov_finding_add(GPtrArray *findings, const OvFacts *facts, const char 
  * path, but the other work still has to be done. */
 double ov_wall_bound_s(const OvFacts *facts, double cpu_s);
 
+/* How much longer the profiled run took than the timed ones. What a hiccup of the machine may have
+ * caused is no finding. */
+double ov_disturbance_s(const OvFacts *facts);
+
 /* A region's time that is summed over processes, as wall time. */
 double ov_region_wall_s(const OvProfile *profile, const OvRegion *region, double summed_s);
 

@@ -32,7 +32,7 @@ static void apply(const OvFacts *facts, GPtrArray *findings)
             ->evidence =
             g_strdup_printf("%u threads on %ld cores, %ld of them shared", view->threads->len,
                             facts->machine->cores, view->shared_cores);
-    } else if (away_s >= OV_NOTABLE_SHARE * profile->seconds) {
+    } else if (away_s - ov_disturbance_s(facts) >= OV_NOTABLE_SHARE * profile->seconds) {
         ov_finding_add(
             findings, facts, NULL, OV_UNKNOWN, away_s,
             "unbound threads move between cores; set OMP_PROC_BIND=close OMP_PLACES=cores")

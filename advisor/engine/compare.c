@@ -5,90 +5,91 @@
 #include "engine/lineup.h"
 
 /* With several versions, only the compilers that the user names multiply them. */
-static GPtrArray *compilers_of(const OvSession *session)
+static GPtrArray *compilers_of(const OvWorkspace *workspace)
 {
-    if (session->versions->len == 1 || session->request->compilers) {
-        return g_ptr_array_ref(session->space.compilers);
+    if (workspace->versions->len == 1 || workspace->request->compilers) {
+        return g_ptr_array_ref(workspace->space.compilers);
     }
     GPtrArray *usual = g_ptr_array_new();
-    g_ptr_array_add(usual, session->toolchain->baseline);
+    g_ptr_array_add(usual, workspace->toolchain->baseline);
     return usual;
 }
 
-static void split_into_versions(OvSession *session)
+static void split_into_versions(OvWorkspace *workspace)
 {
-    const OvWorkload *program = session->study->program;
+    const OvWorkload *program = workspace->study->program;
     for (char **source = program->sources; *source; source++) {
         OvWorkload *version = ov_workload_copy(program);
         g_clear_pointer(&version->sources, g_strfreev);
         ov_words_add(&version->sources, *source);
-        g_ptr_array_add(session->versions, version);
+        g_ptr_array_add(workspace->versions, version);
     }
 }
 
-static void enter_all(OvSession *session)
+static void enter_all(OvWorkspace *workspace)
 {
-    const GPtrArray *sets = session->request->flag_sets;
-    g_autoptr(GPtrArray) compilers = compilers_of(session);
-    OvChoice choice = ov_session_baseline(session);
+    const GPtrArray *sets = workspace->request->flag_sets;
+    g_autoptr(GPtrArray) compilers = compilers_of(workspace);
+    OvChoice choice = ov_workspace_baseline(workspace);
     choice.debug = true;
-    for (guint v = 0; v < session->versions->len; v++) {
-        choice.version = session->versions->len > 1 ? session->versions->pdata[v] : NULL;
+    for (guint v = 0; v < workspace->versions->len; v++) {
+        choice.version = workspace->versions->len > 1 ? workspace->versions->pdata[v] : NULL;
         for (guint c = 0; c < compilers->len; c++) {
             choice.compiler = compilers->pdata[c];
-            choice.base_flags = session->baseline_flags;
-            if (sets->len == 0 || session->request->baseline_flags) {
-                ov_contest_enter_anew(session->contest, choice);
+            choice.base_flags = workspace->baseline_flags;
+            if (sets->len == 0 || workspace->request->baseline_flags) {
+                ov_contest_enter_anew(workspace->contest, choice);
             }
             for (guint s = 0; s < sets->len; s++) {
                 choice.base_flags = sets->pdata[s];
-                ov_contest_enter_anew(session->contest, choice);
+                ov_contest_enter_anew(workspace->contest, choice);
             }
         }
     }
 }
 
-static OvSession *open_session(OvHost *host, const OvRequest *request, GError **error)
+static OvWorkspace *open_workspace(OvHost *host, const OvRequest *request, GError **error)
 {
-    g_autoptr(OvSession) session = ov_session_new(host, request, error);
-    if (!session) {
+    g_autoptr(OvWorkspace) workspace = ov_workspace_new(host, request, error);
+    if (!workspace) {
         return NULL;
     }
-    split_into_versions(session);
-    enter_all(session);
+    split_into_versions(workspace);
+    enter_all(workspace);
     if (request->threads->len > 1) {
         ov_fail(error, OV_ERROR_USAGE,
                 "compare takes one thread count; `ovadvise scale` takes several");
         return NULL;
     }
-    if (session->contest->contenders->len < 2) {
+    if (workspace->contest->contenders->len < 2) {
         ov_fail(error, OV_ERROR_USAGE,
                 "there is nothing to compare: name a second version of the source, another "
                 "--compiler or two --flag-set");
         return NULL;
     }
-    return g_steal_pointer(&session);
+    return g_steal_pointer(&workspace);
 }
 
 static OvStudy *make_study(OvHost *host, const OvRequest *request, GError **error)
 {
-    g_autoptr(OvSession) session = open_session(host, request, error);
-    if (!session || !ov_session_begin(session, error)) {
+    g_autoptr(OvWorkspace) workspace = open_workspace(host, request, error);
+    if (!workspace || !ov_workspace_begin(workspace, error)) {
         return NULL;
     }
     g_autoptr(GError) failure = NULL;
-    const GPtrArray *contenders = session->contest->contenders;
-    bool going = ov_lineup_run(session, &failure);
+    const GPtrArray *contenders = workspace->contest->contenders;
+    bool going = ov_lineup_run(workspace, &failure);
     for (guint i = 0; going && i < contenders->len; i++) {
-        going = ov_count_operations(session, contenders->pdata[i], &failure);
+        going = ov_count_operations(workspace, contenders->pdata[i], &failure);
     }
-    return ov_session_finish(session, failure);
+    return ov_workspace_finish(workspace, failure);
 }
 
 static OvPlan *make_plan(OvHost *host, const OvRequest *request, GError **error)
 {
-    g_autoptr(OvSession) session = open_session(host, request, error);
-    return session ? ov_lineup_plan(session, "Timed in interleaved rounds, then profiled") : NULL;
+    g_autoptr(OvWorkspace) workspace = open_workspace(host, request, error);
+    return workspace ? ov_lineup_plan(workspace, "Timed in interleaved rounds, then profiled")
+                     : NULL;
 }
 
 const OvStudyKind ov_compare_kind = {"compare", make_study, make_plan};

@@ -13,11 +13,11 @@ static void give_up(OvProfile *profile, const char *what, const char *detail)
                                                  (int)strcspn(detail, "\n"), detail);
 }
 
-static bool run_and_fill(OvSession *session, const OvContender *contender,
+static bool run_and_fill(OvWorkspace *workspace, const OvContender *contender,
                          const char *counting_binary, GError **error)
 {
     OvProfile *profile = contender->trial->profile;
-    g_autofree char *counts = ov_host_make_directory(session->host, "counts", error);
+    g_autofree char *counts = ov_host_make_directory(workspace->host, "counts", error);
     if (!counts) {
         return false;
     }
@@ -25,8 +25,8 @@ static bool run_and_fill(OvSession *session, const OvContender *contender,
     g_autoptr(OvVariant) variant = ov_variant_copy(contender->trial->variant);
     ov_words_add(&variant->env, setting);
     OvRunRequest request = {counting_binary, variant,
-                            fmax(1, ov_contest_time_left_s(session->contest)), OV_RESULTS_SKIP};
-    g_autoptr(OvRun) run = ov_runner_run(session->runner, &request, error);
+                            fmax(1, ov_contest_time_left_s(workspace->contest)), OV_RESULTS_SKIP};
+    g_autoptr(OvRun) run = ov_runner_run(workspace->runner, &request, error);
     g_autoptr(GError) unfilled = NULL;
     if (run && run->status != OV_STATUS_OK) {
         give_up(profile, "the counting run ", run->detail);
@@ -36,10 +36,10 @@ static bool run_and_fill(OvSession *session, const OvContender *contender,
     return run != NULL;
 }
 
-bool ov_count_operations(OvSession *session, const OvContender *contender, GError **error)
+bool ov_count_operations(OvWorkspace *workspace, const OvContender *contender, GError **error)
 {
     OvProfile *profile = contender->trial->profile;
-    double left_s = ov_contest_time_left_s(session->contest);
+    double left_s = ov_contest_time_left_s(workspace->contest);
     if (!profile || profile->flops_source) {
         return true;
     }
@@ -47,18 +47,18 @@ bool ov_count_operations(OvSession *session, const OvContender *contender, GErro
         give_up(profile, "a counting run needs the sources; name them instead of --run", "");
         return true;
     }
-    if (COUNTING_COST * (session->contest->build_s + profile->seconds) > left_s) {
+    if (COUNTING_COST * (workspace->contest->build_s + profile->seconds) > left_s) {
         give_up(profile, "no time was left for a counting run; raise --budget", "");
         return true;
     }
-    ov_session_announce(session, "Counting floating-point operations");
-    g_autofree char *directory = ov_host_make_directory(session->host, "counting", error);
+    ov_workspace_announce(workspace, "Counting floating-point operations");
+    g_autofree char *directory = ov_host_make_directory(workspace->host, "counting", error);
     g_autofree char *runtime = directory ? ov_flops_write_runtime(directory, error) : NULL;
-    g_auto(OvBuild) build = ov_contender_build_request(contender, session->study->program);
+    g_auto(OvBuild) build = ov_contender_build_request(contender, workspace->study->program);
     build.directory = directory;
     build.rewrite_assembly = ov_flops_instrument;
     build.runtime_source = runtime;
-    if (!runtime || !ov_builder_build(&session->builder, &build, 1, left_s, error)) {
+    if (!runtime || !ov_builder_build(&workspace->builder, &build, 1, left_s, error)) {
         return false;
     }
     if (!build.binary) {
@@ -66,5 +66,5 @@ bool ov_count_operations(OvSession *session, const OvContender *contender, GErro
                 "the counting build failed: ", build.failure ? build.failure : "the time ran out");
         return true;
     }
-    return run_and_fill(session, contender, build.binary, error);
+    return run_and_fill(workspace, contender, build.binary, error);
 }

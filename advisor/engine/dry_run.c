@@ -50,12 +50,12 @@ static void add_free_search(OvPlan *plan, OvContest *contest, const OvSearchSpac
               ov_additions(contest, "profile", leader, NULL));
 }
 
-OvPlan *ov_search_plan(OvSession *session)
+OvPlan *ov_search_plan(OvWorkspace *workspace)
 {
-    OvContest *contest = session->contest;
-    const OvSearchSpace *space = &session->space;
-    ov_session_announce(session, "Probing flags");
-    OvPlan *plan = ov_session_plan(session);
+    OvContest *contest = workspace->contest;
+    const OvSearchSpace *space = &workspace->space;
+    ov_workspace_announce(workspace, "Probing flags");
+    OvPlan *plan = ov_workspace_plan(workspace);
     if (space->flag_sets->len == 0) {
         add_free_search(plan, contest, space);
         return plan;

@@ -1,6 +1,6 @@
 /* The stages of the search as a plan. */
 #pragma once
 
-#include "engine/session.h"
+#include "engine/workspace.h"
 
-OvPlan *ov_search_plan(OvSession *session);
+OvPlan *ov_search_plan(OvWorkspace *workspace);

@@ -95,21 +95,21 @@ static void warn_of_gaps(OvContest *contest)
     }
 }
 
-bool ov_lineup_run(OvSession *session, GError **error)
+bool ov_lineup_run(OvWorkspace *workspace, GError **error)
 {
-    OvContest *contest = session->contest;
+    OvContest *contest = workspace->contest;
     contest->is_lineup = true;
     if (!ov_baseline_start(contest, OV_PURPOSE_WARM_UP, error)) {
         return false;
     }
     ov_baseline_warn_if_short(contest);
-    ov_session_announce(session, "Building");
+    ov_workspace_announce(workspace, "Building");
     bool going = ov_contest_build(contest, contest->contenders,
                                   fmax(1, ov_contest_time_left_s(contest)), error) &&
                  ov_baseline_repeat(contest, error) && warm_up(contest, error) &&
                  time_all(contest, error);
     for (guint i = 0; going && i < contest->contenders->len; i++) {
-        going = ov_take_profile(session, contest->contenders->pdata[i], error);
+        going = ov_take_profile(workspace, contest->contenders->pdata[i], error);
     }
     if (going) {
         warn_of_gaps(contest);
@@ -117,14 +117,14 @@ bool ov_lineup_run(OvSession *session, GError **error)
     return going;
 }
 
-OvPlan *ov_lineup_plan(OvSession *session, const char *title)
+OvPlan *ov_lineup_plan(OvWorkspace *workspace, const char *title)
 {
-    OvPlan *plan = ov_session_plan(session);
+    OvPlan *plan = ov_workspace_plan(workspace);
     OvStage *stage = ov_stage_new();
     stage->title = g_strdup(title);
-    for (guint i = 0; i < session->contest->contenders->len; i++) {
+    for (guint i = 0; i < workspace->contest->contenders->len; i++) {
         ov_words_add(&stage->variants,
-                     ((OvContender *)session->contest->contenders->pdata[i])->trial->label);
+                     ((OvContender *)workspace->contest->contenders->pdata[i])->trial->label);
     }
     g_ptr_array_add(plan->stages, stage);
     return plan;

@@ -7,18 +7,18 @@
 
 static bool accepts(OvLab *lab, OvCompiler *compiler, char *const *flags)
 {
-    return ov_compiler_accepts(((OvSession *)lab)->host, compiler, flags);
+    return ov_compiler_accepts(((OvWorkspace *)lab)->host, compiler, flags);
 }
 
 static GStrv pgo_flags(OvLab *lab, OvCompiler *compiler)
 {
-    return ov_pgo_flags((OvSession *)lab, compiler);
+    return ov_pgo_flags((OvWorkspace *)lab, compiler);
 }
 
-static void take_build(OvSession *session, OvContender *contender, OvBuild *build)
+static void take_build(OvWorkspace *workspace, OvContender *contender, OvBuild *build)
 {
     g_autoptr(GError) error = NULL;
-    session->study->builds += build->binary || build->failure;
+    workspace->study->builds += build->binary || build->failure;
     contender->code_hash = build->binary ? ov_code_hash(build->binary, &error) : NULL;
     if (contender->code_hash) {
         contender->binary = g_steal_pointer(&build->binary);
@@ -30,28 +30,28 @@ static void take_build(OvSession *session, OvContender *contender, OvBuild *buil
 
 static bool build_all(OvLab *lab, GPtrArray *contenders, double timeout_s, GError **error)
 {
-    OvSession *session = (OvSession *)lab;
-    double deadline_s = ov_session_elapsed_s(session) + timeout_s;
+    OvWorkspace *workspace = (OvWorkspace *)lab;
+    double deadline_s = ov_workspace_elapsed_s(workspace) + timeout_s;
     g_autoptr(GPtrArray) plain = g_ptr_array_new();
     g_autofree OvBuild *builds = g_new0(OvBuild, contenders->len);
     for (guint i = 0; i < contenders->len; i++) {
         OvContender *contender = contenders->pdata[i];
         if (!contender->pgo) {
-            builds[plain->len] = ov_contender_build_request(contender, session->study->program);
+            builds[plain->len] = ov_contender_build_request(contender, workspace->study->program);
             g_ptr_array_add(plain, contender);
         }
     }
-    bool going = ov_builder_build(&session->builder, builds, plain->len, timeout_s, error);
+    bool going = ov_builder_build(&workspace->builder, builds, plain->len, timeout_s, error);
     for (guint i = 0; i < plain->len; i++) {
-        take_build(session, plain->pdata[i], &builds[i]);
+        take_build(workspace, plain->pdata[i], &builds[i]);
         ov_build_clear(&builds[i]);
     }
     for (guint i = 0; going && i < contenders->len; i++) {
         OvContender *contender = contenders->pdata[i];
         g_auto(OvBuild) build = {0};
         if (contender->pgo) {
-            going = ov_pgo_build(session, contender, deadline_s, &build, error);
-            take_build(session, contender, &build);
+            going = ov_pgo_build(workspace, contender, deadline_s, &build, error);
+            take_build(workspace, contender, &build);
         }
     }
     return going;
@@ -60,45 +60,45 @@ static bool build_all(OvLab *lab, GPtrArray *contenders, double timeout_s, GErro
 static OvRun *run_once(OvLab *lab, const OvContender *contender, OvPurpose purpose, long round,
                        double timeout_s, GError **error)
 {
-    OvSession *session = (OvSession *)lab;
-    bool is_baseline = contender == session->contest->baseline;
+    OvWorkspace *workspace = (OvWorkspace *)lab;
+    bool is_baseline = contender == workspace->contest->baseline;
     OvRunRequest request = {.binary = contender->binary,
                             .variant = contender->trial->variant,
                             .timeout_s = timeout_s,
                             .results = is_baseline ? OV_RESULTS_LEARN : OV_RESULTS_JUDGE};
-    double start_s = ov_session_elapsed_s(session);
-    double busy_before_s = ov_busy_seconds(session->topology);
+    double start_s = ov_workspace_elapsed_s(workspace);
+    double busy_before_s = ov_busy_seconds(workspace->topology);
     OvRun *run = purpose == OV_PURPOSE_PROFILE
-                     ? ov_run_profiled(session, request, contender->trial, error)
-                     : ov_runner_run(session->runner, &request, error);
+                     ? ov_run_profiled(workspace, request, contender->trial, error)
+                     : ov_runner_run(workspace->runner, &request, error);
     if (!run) {
         return NULL;
     }
     /* Around the run we were busy too, with its directory and its results; the run gets its share
      * of the rest. */
-    double window_s = ov_session_elapsed_s(session) - start_s;
+    double window_s = ov_workspace_elapsed_s(workspace) - start_s;
     double own_s = run->user_seconds + run->system_seconds + (window_s - run->seconds);
     run->foreign_seconds =
-        (ov_busy_seconds(session->topology) - busy_before_s - own_s) * run->seconds / window_s;
+        (ov_busy_seconds(workspace->topology) - busy_before_s - own_s) * run->seconds / window_s;
     run->trial = contender->trial->id;
     run->round = round;
     run->purpose = purpose;
     if (is_baseline && purpose != OV_PURPOSE_PROFILE && run->status == OV_STATUS_OK) {
-        ov_result_check_free(session->study->result_check);
-        session->study->result_check = ov_runner_describe_check(session->runner);
+        ov_result_check_free(workspace->study->result_check);
+        workspace->study->result_check = ov_runner_describe_check(workspace->runner);
     }
-    ov_session_record_run(session, contender, run);
+    ov_workspace_record_run(workspace, contender, run);
     return run;
 }
 
 static double elapsed_s(OvLab *lab)
 {
-    return ov_session_elapsed_s((OvSession *)lab);
+    return ov_workspace_elapsed_s((OvWorkspace *)lab);
 }
 
 static void announce(OvLab *lab, const char *activity)
 {
-    ov_session_announce((OvSession *)lab, activity);
+    ov_workspace_announce((OvWorkspace *)lab, activity);
 }
 
 OvLab ov_local_lab(void)

@@ -3,5 +3,5 @@
 
 #include "engine/lab.h"
 
-/* It works only as the `lab` member of an OvSession. */
+/* It works only as the `lab` member of an OvWorkspace. */
 OvLab ov_local_lab(void);

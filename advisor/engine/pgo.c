@@ -3,21 +3,22 @@
 #include "base/words.h"
 #include "toolchain/commands.h"
 
-static OvPgoPlan *users_plan(OvSession *session, OvCompiler *compiler)
+static OvPgoPlan *users_plan(OvWorkspace *workspace, OvCompiler *compiler)
 {
-    return ov_pgo_plan(session->host, compiler, session->study->program->executable);
+    return ov_pgo_plan(workspace->host, compiler, workspace->study->program->executable);
 }
 
-GStrv ov_pgo_flags(OvSession *session, OvCompiler *compiler)
+GStrv ov_pgo_flags(OvWorkspace *workspace, OvCompiler *compiler)
 {
-    g_autoptr(OvPgoPlan) plan = users_plan(session, compiler);
+    g_autoptr(OvPgoPlan) plan = users_plan(workspace, compiler);
     return plan ? g_steal_pointer(&plan->use_flags) : NULL;
 }
 
 /* The contender's flags, with `replacement` for those that use the profile. */
-static GStrv flags_with(OvSession *session, const OvContender *contender, char *const *replacement)
+static GStrv flags_with(OvWorkspace *workspace, const OvContender *contender,
+                        char *const *replacement)
 {
-    g_auto(GStrv) use_flags = ov_pgo_flags(session, contender->choice.compiler);
+    g_auto(GStrv) use_flags = ov_pgo_flags(workspace, contender->choice.compiler);
     GStrv flags = NULL;
     for (char **flag = contender->trial->variant->flags; *flag; flag++) {
         if (!ov_words_contain(use_flags, *flag)) {
@@ -37,22 +38,22 @@ static OvVariant *training_variant(const OvContender *contender, const OvPgoPlan
     return variant;
 }
 
-static double left_s(const OvSession *session, double deadline_s)
+static double left_s(const OvWorkspace *workspace, double deadline_s)
 {
-    return fmax(1e-3, deadline_s - ov_session_elapsed_s(session));
+    return fmax(1e-3, deadline_s - ov_workspace_elapsed_s(workspace));
 }
 
 /* Leaves `build` with its binary only if there now is a profile. */
-static bool train(OvSession *session, const OvContender *contender, const OvPgoPlan *plan,
+static bool train(OvWorkspace *workspace, const OvContender *contender, const OvPgoPlan *plan,
                   double deadline_s, OvBuild *build, GError **error)
 {
     g_autofree char *instrumented = g_steal_pointer(&build->binary);
     g_autoptr(OvVariant) variant = training_variant(contender, plan);
     OvRunRequest request = {.binary = instrumented,
                             .variant = variant,
-                            .timeout_s = left_s(session, deadline_s),
+                            .timeout_s = left_s(workspace, deadline_s),
                             .results = OV_RESULTS_SKIP};
-    g_autoptr(OvRun) run = ov_runner_run(session->runner, &request, error);
+    g_autoptr(OvRun) run = ov_runner_run(workspace->runner, &request, error);
     if (run && run->status == OV_STATUS_CRASHED) {
         build->failure = g_strconcat("the training run ", run->detail, NULL);
     }
@@ -61,8 +62,8 @@ static bool train(OvSession *session, const OvContender *contender, const OvPgoP
     }
     if (plan->merge_argv) {
         OvExit ending;
-        OvCommand merge = {.argv = plan->merge_argv, .timeout_s = left_s(session, deadline_s)};
-        g_autofree char *words = ov_process_capture(session->host, &merge, &ending, error);
+        OvCommand merge = {.argv = plan->merge_argv, .timeout_s = left_s(workspace, deadline_s)};
+        g_autofree char *words = ov_process_capture(workspace->host, &merge, &ending, error);
         if (!words || ending.code != 0) {
             build->failure = words && !ending.timed_out ? g_strdup(g_strchomp(words)) : NULL;
             return words != NULL;
@@ -72,43 +73,44 @@ static bool train(OvSession *session, const OvContender *contender, const OvPgoP
     return true;
 }
 
-static bool build_with(OvSession *session, const OvContender *contender, char *const *pgo_flags,
+static bool build_with(OvWorkspace *workspace, const OvContender *contender, char *const *pgo_flags,
                        double deadline_s, OvBuild *build, GError **error)
 {
-    g_auto(GStrv) flags = flags_with(session, contender, pgo_flags);
+    g_auto(GStrv) flags = flags_with(workspace, contender, pgo_flags);
     ov_build_clear(build);
     build->flags = flags;
-    bool built = ov_builder_build(&session->builder, build, 1, left_s(session, deadline_s), error);
+    bool built =
+        ov_builder_build(&workspace->builder, build, 1, left_s(workspace, deadline_s), error);
     build->flags = NULL;
     return built;
 }
 
-bool ov_pgo_build(OvSession *session, const OvContender *contender, double deadline_s,
+bool ov_pgo_build(OvWorkspace *workspace, const OvContender *contender, double deadline_s,
                   OvBuild *build, GError **error)
 {
     /* Both builds share a directory, because gcc keeps each profile beside its object file. */
-    g_autofree char *directory = ov_host_make_directory(session->host, "pgo", error);
+    g_autofree char *directory = ov_host_make_directory(workspace->host, "pgo", error);
     if (!directory) {
         return false;
     }
     g_autofree char *profile = g_build_filename(directory, "profile", NULL);
-    g_autoptr(OvPgoPlan) plan = ov_pgo_plan(session->host, contender->choice.compiler, profile);
-    *build = ov_contender_build_request(contender, session->study->program);
+    g_autoptr(OvPgoPlan) plan = ov_pgo_plan(workspace->host, contender->choice.compiler, profile);
+    *build = ov_contender_build_request(contender, workspace->study->program);
     build->directory = directory;
-    bool going = build_with(session, contender, plan->generate_flags, deadline_s, build, error) &&
-                 (!build->binary || train(session, contender, plan, deadline_s, build, error)) &&
+    bool going = build_with(workspace, contender, plan->generate_flags, deadline_s, build, error) &&
+                 (!build->binary || train(workspace, contender, plan, deadline_s, build, error)) &&
                  (!build->binary ||
-                  build_with(session, contender, plan->use_flags, deadline_s, build, error));
+                  build_with(workspace, contender, plan->use_flags, deadline_s, build, error));
     build->directory = NULL;
     return going;
 }
 
-char *ov_pgo_command(OvSession *session, const OvContender *contender)
+char *ov_pgo_command(OvWorkspace *workspace, const OvContender *contender)
 {
-    const OvWorkload *program = session->study->program;
+    const OvWorkload *program = workspace->study->program;
     OvCompiler *compiler = contender->choice.compiler;
-    g_autoptr(OvPgoPlan) plan = users_plan(session, compiler);
-    g_auto(GStrv) generate_flags = flags_with(session, contender, plan->generate_flags);
+    g_autoptr(OvPgoPlan) plan = users_plan(workspace, compiler);
+    g_auto(GStrv) generate_flags = flags_with(workspace, contender, plan->generate_flags);
     g_autoptr(OvVariant) variant = training_variant(contender, plan);
     g_autofree char *instrument = ov_build_command(program, compiler, generate_flags);
     g_autofree char *run = ov_run_command(program, variant);

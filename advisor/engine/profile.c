@@ -5,11 +5,11 @@
 #include "engine/lineup.h"
 #include "engine/profiling.h"
 
-static OvSession *open_session(OvHost *host, const OvRequest *request, GError **error)
+static OvWorkspace *open_workspace(OvHost *host, const OvRequest *request, GError **error)
 {
-    g_autoptr(OvSession) session = ov_session_new(host, request, error);
+    g_autoptr(OvWorkspace) workspace = ov_workspace_new(host, request, error);
     OvChoice choice;
-    if (!session || !ov_session_single_build(session, &choice, error)) {
+    if (!workspace || !ov_workspace_single_build(workspace, &choice, error)) {
         return NULL;
     }
     if (request->threads->len > 1) {
@@ -17,30 +17,30 @@ static OvSession *open_session(OvHost *host, const OvRequest *request, GError **
                 "profile takes one thread count; `ovadvise scale` takes several");
         return NULL;
     }
-    ov_contest_enter(session->contest, choice);
-    return g_steal_pointer(&session);
+    ov_contest_enter(workspace->contest, choice);
+    return g_steal_pointer(&workspace);
 }
 
 static OvStudy *make_study(OvHost *host, const OvRequest *request, GError **error)
 {
-    g_autoptr(OvSession) session = open_session(host, request, error);
-    if (!session || !ov_session_begin(session, error)) {
+    g_autoptr(OvWorkspace) workspace = open_workspace(host, request, error);
+    if (!workspace || !ov_workspace_begin(workspace, error)) {
         return NULL;
     }
-    OvContest *contest = session->contest;
+    OvContest *contest = workspace->contest;
     g_autoptr(GError) failure = NULL;
     if (ov_baseline_start(contest, OV_PURPOSE_PROFILE, &failure)) {
         ov_contest_was_crowded(contest);
-        ov_find_causes(session, contest->baseline, OV_UNKNOWN);
-        ov_count_operations(session, contest->baseline, &failure);
+        ov_find_causes(workspace, contest->baseline, OV_UNKNOWN);
+        ov_count_operations(workspace, contest->baseline, &failure);
     }
-    return ov_session_finish(session, failure);
+    return ov_workspace_finish(workspace, failure);
 }
 
 static OvPlan *make_plan(OvHost *host, const OvRequest *request, GError **error)
 {
-    g_autoptr(OvSession) session = open_session(host, request, error);
-    return session ? ov_lineup_plan(session, "Profiled once") : NULL;
+    g_autoptr(OvWorkspace) workspace = open_workspace(host, request, error);
+    return workspace ? ov_lineup_plan(workspace, "Profiled once") : NULL;
 }
 
 const OvStudyKind ov_profile_kind = {"profile", make_study, make_plan};

@@ -25,51 +25,51 @@ static bool execute(void *context, OvHost *host, const OvCommand *command, OvExi
 
 /* Where the profile only serves the findings, its finer gaps would drown the study's own warnings.
  */
-static bool concerns_user(const OvSession *session, const OvWarning *warning)
+static bool concerns_user(const OvWorkspace *workspace, const OvWarning *warning)
 {
-    return session->contest->baseline->choice.debug ||
+    return workspace->contest->baseline->choice.debug ||
            g_str_has_prefix(warning->code, "regions_") ||
            g_str_equal(warning->code, "partial_profile");
 }
 
-OvRun *ov_run_profiled(OvSession *session, OvRunRequest request, OvTrial *trial, GError **error)
+OvRun *ov_run_profiled(OvWorkspace *workspace, OvRunRequest request, OvTrial *trial, GError **error)
 {
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(ov_warning_type.free);
-    Watcher watcher = {session->topology, warnings, NULL};
+    Watcher watcher = {workspace->topology, warnings, NULL};
     request.execute = execute;
     request.watcher = &watcher;
     request.results = OV_RESULTS_SKIP;
-    OvRun *run = ov_runner_run(session->runner, &request, error);
+    OvRun *run = ov_runner_run(workspace->runner, &request, error);
     ov_profile_free(trial->profile);
     trial->profile = watcher.profile;
     for (guint i = 0; i < warnings->len; i++) {
         const OvWarning *warning = warnings->pdata[i];
-        if (concerns_user(session, warning) &&
-            !ov_warned(session->study->warnings, warning->code)) {
-            ov_warn(session->study->warnings, warning->code, "%s", warning->message);
+        if (concerns_user(workspace, warning) &&
+            !ov_warned(workspace->study->warnings, warning->code)) {
+            ov_warn(workspace->study->warnings, warning->code, "%s", warning->message);
         }
     }
     return run;
 }
 
-double ov_profile_cost_s(const OvSession *session, const OvContender *contender)
+double ov_profile_cost_s(const OvWorkspace *workspace, const OvContender *contender)
 {
     double run_s = contender->trial->seconds;
-    double build_s = contender->choice.debug ? 0 : session->contest->build_s;
+    double build_s = contender->choice.debug ? 0 : workspace->contest->build_s;
     if (contender->pgo) {
         build_s = 2 * build_s + 2 * run_s * (double)contender->choice.threads;
     }
     return PROFILE_MARGIN * (build_s + run_s);
 }
 
-bool ov_take_profile(OvSession *session, OvContender *contender, GError **error)
+bool ov_take_profile(OvWorkspace *workspace, OvContender *contender, GError **error)
 {
-    OvContest *contest = session->contest;
+    OvContest *contest = workspace->contest;
     if (contender->trial->profile || contender->timings->len == 0 ||
-        !(ov_profile_cost_s(session, contender) < ov_contest_time_left_s(contest))) {
+        !(ov_profile_cost_s(workspace, contender) < ov_contest_time_left_s(contest))) {
         return true;
     }
-    ov_session_announce(session, "Profiling");
+    ov_workspace_announce(workspace, "Profiling");
     OvChoice choice = contender->choice;
     choice.debug = true;
     g_autoptr(OvContender) subject = ov_choice_realize(contest, choice);
@@ -80,7 +80,7 @@ bool ov_take_profile(OvSession *session, OvContender *contender, GError **error)
         subject->binary = g_strdup(contender->binary);
     }
     if (!subject->binary &&
-        !session->lab.build(&session->lab, alone, ov_contest_time_left_s(contest), error)) {
+        !workspace->lab.build(&workspace->lab, alone, ov_contest_time_left_s(contest), error)) {
         return false;
     }
     if (!subject->binary) {
@@ -88,18 +88,18 @@ bool ov_take_profile(OvSession *session, OvContender *contender, GError **error)
     }
     double timeout_s =
         contest->run_timeout_s > 0 ? contest->run_timeout_s : 10 + 10 * contender->trial->seconds;
-    contender->profiled_run = session->lab.run(&session->lab, subject, OV_PURPOSE_PROFILE,
-                                               contest->rounds++, timeout_s, error);
+    contender->profiled_run = workspace->lab.run(&workspace->lab, subject, OV_PURPOSE_PROFILE,
+                                                 contest->rounds++, timeout_s, error);
     contender->trial->profile = g_steal_pointer(&subject->trial->profile);
     return contender->profiled_run != NULL;
 }
 
-void ov_find_causes(OvSession *session, const OvContender *contender, long enough_threads)
+void ov_find_causes(OvWorkspace *workspace, const OvContender *contender, long enough_threads)
 {
     const OvRun *run = contender->profiled_run ? contender->profiled_run : contender->last_run;
     if (contender->trial->profile && run && run->status == OV_STATUS_OK) {
-        OvFacts facts = {session->study->machine, contender->trial, run, enough_threads,
-                         ov_warned(session->study->warnings, "foreign_load")};
-        ov_rules_apply(&facts, session->study->findings);
+        OvFacts facts = {workspace->study->machine, contender->trial, run, enough_threads,
+                         ov_warned(workspace->study->warnings, "foreign_load")};
+        ov_rules_apply(&facts, workspace->study->findings);
     }
 }

@@ -86,7 +86,14 @@ static bool measure(OvContest *contest, OvContender *remedy, OvSpeedup **speedup
     return finished;
 }
 
-bool ov_try_remedies(OvContest *contest, long threads, GError **error)
+static void promote_over(OvContender **winner, OvContender *remedy)
+{
+    if (!*winner || remedy->trial->speedup->low > (*winner)->trial->speedup->high) {
+        *winner = remedy;
+    }
+}
+
+bool ov_try_remedies(OvContest *contest, long threads, OvWinners *winners, GError **error)
 {
     for (guint i = 0; i < contest->study->findings->len; i++) {
         OvFinding *finding = contest->study->findings->pdata[i];
@@ -108,6 +115,12 @@ bool ov_try_remedies(OvContest *contest, long threads, GError **error)
             return false;
         }
         finding->status = status_of(contest, remedy, finding->speedup);
+        if (finding->status == OV_FINDING_PROVED && !remedy->twin) {
+            promote_over(&winners->recommended, remedy);
+            if (!remedy->relaxed) {
+                promote_over(&winners->conservative, remedy);
+            }
+        }
         if (finding->status != OV_FINDING_NOT_TRIED || finding->speedup) {
             finding->remedy = g_strdup(remedy->trial->label);
         }

@@ -13,32 +13,32 @@ static const struct {
     const char *tweak;
 } BINDINGS[] = {{"default", "none"}, {"close", "bind-close"}, {"spread", "bind-spread"}};
 
-static OvSession *open_session(OvHost *host, const OvRequest *request, GError **error)
+static OvWorkspace *open_workspace(OvHost *host, const OvRequest *request, GError **error)
 {
-    g_autoptr(OvSession) session = ov_session_new(host, request, error);
+    g_autoptr(OvWorkspace) workspace = ov_workspace_new(host, request, error);
     OvChoice choice;
-    if (!session || !ov_session_single_build(session, &choice, error)) {
+    if (!workspace || !ov_workspace_single_build(workspace, &choice, error)) {
         return NULL;
     }
-    const GArray *counts = session->space.thread_counts;
-    session->contest->labels_threads = true;
+    const GArray *counts = workspace->space.thread_counts;
+    workspace->contest->labels_threads = true;
     for (size_t binding = 0; binding < G_N_ELEMENTS(BINDINGS); binding++) {
-        choice.tweaks = ov_catalog_set(session->catalog, BINDINGS[binding].tweak);
+        choice.tweaks = ov_catalog_set(workspace->catalog, BINDINGS[binding].tweak);
         for (guint i = counts->len; i-- > 0;) {
             choice.threads = g_array_index(counts, long, i);
-            if (ov_tweaks_worth_trying(session->contest, choice.tweaks, choice, NULL)) {
-                ov_contest_enter(session->contest, choice);
+            if (ov_tweaks_worth_trying(workspace->contest, choice.tweaks, choice, NULL)) {
+                ov_contest_enter(workspace->contest, choice);
             }
         }
     }
-    return g_steal_pointer(&session);
+    return g_steal_pointer(&workspace);
 }
 
 /* Every curve starts from the baseline if that has one thread, for which bindings are alike. */
-static OvScaling *curve_of(const OvSession *session, size_t binding)
+static OvScaling *curve_of(const OvWorkspace *workspace, size_t binding)
 {
-    const OvContest *contest = session->contest;
-    OvTweakSet tweaks = ov_catalog_set(session->catalog, BINDINGS[binding].tweak);
+    const OvContest *contest = workspace->contest;
+    OvTweakSet tweaks = ov_catalog_set(workspace->catalog, BINDINGS[binding].tweak);
     OvScaling *scaling = ov_scaling_new();
     scaling->binding = g_strdup(BINDINGS[binding].name);
     for (guint i = 0; i < contest->contenders->len; i++) {
@@ -52,7 +52,7 @@ static OvScaling *curve_of(const OvSession *session, size_t binding)
             g_ptr_array_add(scaling->points, point);
         }
     }
-    ov_scaling_analyse(scaling, session->study->machine->usable_threads);
+    ov_scaling_analyse(scaling, workspace->study->machine->usable_threads);
     return scaling;
 }
 
@@ -71,17 +71,17 @@ static long enough_threads(const OvContest *contest, const OvScaling *curve,
     return widest->choice.threads;
 }
 
-static void conclude(OvSession *session)
+static void conclude(OvWorkspace *workspace)
 {
-    OvContest *contest = session->contest;
+    OvContest *contest = workspace->contest;
     for (guint i = 0; i < contest->contenders->len; i++) {
         if (ov_warn_if_threads_ignored(contest, contest->contenders->pdata[i])) {
             return;
         }
     }
-    GPtrArray *curves = session->study->scaling;
+    GPtrArray *curves = workspace->study->scaling;
     for (size_t binding = 0; binding < G_N_ELEMENTS(BINDINGS); binding++) {
-        g_autoptr(OvScaling) curve = curve_of(session, binding);
+        g_autoptr(OvScaling) curve = curve_of(workspace, binding);
         if (curve->points->len >= 2) {
             g_ptr_array_add(curves, g_steal_pointer(&curve));
         }
@@ -90,26 +90,27 @@ static void conclude(OvSession *session)
         const OvScaling *first = curves->pdata[0];
         const OvScalingPoint *last = first->points->pdata[first->points->len - 1];
         const OvContender *widest = contest->contenders->pdata[last->trial];
-        ov_find_causes(session, widest, enough_threads(contest, first, widest));
+        ov_find_causes(workspace, widest, enough_threads(contest, first, widest));
     }
 }
 
 static OvStudy *make_study(OvHost *host, const OvRequest *request, GError **error)
 {
-    g_autoptr(OvSession) session = open_session(host, request, error);
-    if (!session || !ov_session_begin(session, error)) {
+    g_autoptr(OvWorkspace) workspace = open_workspace(host, request, error);
+    if (!workspace || !ov_workspace_begin(workspace, error)) {
         return NULL;
     }
     g_autoptr(GError) failure = NULL;
-    ov_lineup_run(session, &failure);
-    conclude(session);
-    return ov_session_finish(session, failure);
+    ov_lineup_run(workspace, &failure);
+    conclude(workspace);
+    return ov_workspace_finish(workspace, failure);
 }
 
 static OvPlan *make_plan(OvHost *host, const OvRequest *request, GError **error)
 {
-    g_autoptr(OvSession) session = open_session(host, request, error);
-    return session ? ov_lineup_plan(session, "Timed in interleaved rounds, then profiled") : NULL;
+    g_autoptr(OvWorkspace) workspace = open_workspace(host, request, error);
+    return workspace ? ov_lineup_plan(workspace, "Timed in interleaved rounds, then profiled")
+                     : NULL;
 }
 
 const OvStudyKind ov_scale_kind = {"scale", make_study, make_plan};

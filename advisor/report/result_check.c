@@ -53,9 +53,10 @@ void ov_section_result_check(OvPage *page, const OvStudy *study)
         g_autofree char *places =
             check->compared_places ? g_strjoinv(", ", check->compared_places) : NULL;
         ov_page_item(page,
-                     "Compared the exit code, and the words and %ld numbers of %s; relative "
+                     "Compared the exit code, and the words and %ld number%s of %s; relative "
                      "tolerance %g.",
-                     check->compared_numbers, places ? places : "the output", check->tolerance);
+                     check->compared_numbers, check->compared_numbers == 1 ? "" : "s",
+                     places ? places : "the output", check->tolerance);
     }
     show_largest_difference(page, study);
     if (check->set_aside->len > 0) {

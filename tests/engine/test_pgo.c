@@ -32,24 +32,24 @@ static void assert_pgo_works(Fixture *fixture, char *compiler)
         300,
         .database = "../pgo.sqlite",
         .listener = {.on_progress = ignore_progress, .on_warning = fail_on_warning}};
-    g_autoptr(OvSession) session = ov_session_new(fixture->host, &request, NULL);
-    ov_contest_enter(session->contest, ov_session_baseline(session));
-    assert_true(ov_session_begin(session, NULL));
-    session->builder.cache = NULL;
+    g_autoptr(OvWorkspace) workspace = ov_workspace_new(fixture->host, &request, NULL);
+    ov_contest_enter(workspace->contest, ov_workspace_baseline(workspace));
+    assert_true(ov_workspace_begin(workspace, NULL));
+    workspace->builder.cache = NULL;
 
-    OvChoice choice = {session->space.compilers->pdata[0], session->space.plain_flags, 0, 1};
-    OvContender *plain = ov_contest_enter(session->contest, choice);
-    choice.tweaks = ov_catalog_set(session->catalog, "pgo");
-    OvContender *guided = ov_contest_enter(session->contest, choice);
+    OvChoice choice = {workspace->space.compilers->pdata[0], workspace->space.plain_flags, 0, 1};
+    OvContender *plain = ov_contest_enter(workspace->contest, choice);
+    choice.tweaks = ov_catalog_set(workspace->catalog, "pgo");
+    OvContender *guided = ov_contest_enter(workspace->contest, choice);
     g_autoptr(GPtrArray) both = g_ptr_array_new();
     g_ptr_array_add(both, plain);
     g_ptr_array_add(both, guided);
-    assert_true(ov_contest_build(session->contest, both, 300, NULL));
+    assert_true(ov_contest_build(workspace->contest, both, 300, NULL));
     assert_true(guided->pgo);
     assert_string_equal(guided->trial->detail ? guided->trial->detail : "", "");
     assert_string_not_equal(guided->code_hash, plain->code_hash);
 
-    g_autofree char *command = ov_pgo_command(session, guided);
+    g_autofree char *command = ov_pgo_command(workspace, guided);
     g_autofree char *messages = run_tool(fixture, OV_WORDS("sh", "-c", command));
     assert_string_equal(messages, "");
     g_autofree char *pasted = ov_code_hash("main", NULL);

@@ -1,4 +1,5 @@
 /* What the search recommends, on a simulated machine where the truth is known. */
+#include "engine/remedies.h"
 #include "support/simulation.h"
 #include "support/support.h"
 
@@ -117,6 +118,33 @@ static void foreign_load_withholds_thread_advice(void **state)
     assert_true(ov_warned(simulation->study->warnings, "foreign_load"));
 }
 
+static const OvFinding *try_remedy(Simulation *simulation, const char *rule)
+{
+    OvFinding *finding = ov_finding_new();
+    finding->rule = g_strdup(rule);
+    finding->trial = 0;
+    g_ptr_array_set_size(simulation->study->findings, 0);
+    g_ptr_array_add(simulation->study->findings, finding);
+    assert_true(ov_try_remedies(simulation->contest, 2, &simulation->winners, NULL));
+    return finding;
+}
+
+static void each_remedy_gets_its_own_outcome(void **state)
+{
+    g_autoptr(Simulation) simulation = simulate((Scenario){
+        QUIET, .effects = EFFECTS({"+keep-heap", .speedup = 2}, {"+bind-close", .speedup = 0.8},
+                                  {"-ffast-math", .speedup = 3, .wrong_results = true})});
+    assert_int_equal(try_remedy(simulation, "thread-binding")->status, OV_FINDING_SLOWER);
+    assert_int_equal(try_remedy(simulation, "libm-time")->status, OV_FINDING_OUTPUT_CHANGED);
+    assert_int_equal(try_remedy(simulation, "serial-section")->status, OV_FINDING_NOT_TRIED);
+    assert_null(simulation->winners.recommended);
+
+    const OvFinding *churn = try_remedy(simulation, "allocator-churn");
+    assert_int_equal(churn->status, OV_FINDING_PROVED);
+    assert_between(churn->speedup->median, 1.9, 2.1);
+    assert_string_equal(label(simulation->winners.recommended), "gcc -O2 +keep-heap");
+}
+
 static void stops_when_nothing_is_left_to_learn(void **state)
 {
     g_autoptr(Simulation) simulation = simulate((Scenario){QUIET});
@@ -160,6 +188,7 @@ int main(void)
         cmocka_unit_test(allocator_settings_follow_page_faults),
         cmocka_unit_test(of_equally_fast_counts_the_smallest_wins),
         cmocka_unit_test(foreign_load_withholds_thread_advice),
+        cmocka_unit_test(each_remedy_gets_its_own_outcome),
         cmocka_unit_test(stops_when_nothing_is_left_to_learn),
         cmocka_unit_test(milliseconds_are_no_gain),
         cmocka_unit_test(any_budget_is_kept_or_its_lack_is_told),

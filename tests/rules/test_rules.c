@@ -109,6 +109,9 @@ static void barrier_imbalance(void **state)
     c->region->work_seconds = 24;
     c->region->wait_seconds = 16;
     assert_int_equal(assert_finds(c, "barrier-imbalance", 1.67, "wait 40%")->line, 7);
+    c->trial->seconds = 6; /* in all other runs */
+    assert_silent(c);
+    c->trial->seconds = 10;
     c->profile->preempted_seconds = 15;
     assert_silent(c);
 }

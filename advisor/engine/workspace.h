@@ -10,7 +10,7 @@
 #include "toolchain/discover.h"
 
 typedef struct {
-    OvLab lab; /* first, so that local_lab.c finds the session from it */
+    OvLab lab; /* first, so that local_lab.c finds the workspace from it */
     OvHost *host;
     const OvRequest *request;
     OvStudy *study;
@@ -23,37 +23,38 @@ typedef struct {
     OvContest *contest;
     char *cache;
     OvBuilder builder;
-    OvRunner *runner; /* these two are NULL until ov_session_begin */
+    OvRunner *runner; /* these two are NULL until ov_workspace_begin */
     OvStore *store;   /* also NULL if the database cannot be used */
     gint64 started_us;
     gint64 saved_us;
     guint warnings_told;
-} OvSession;
+} OvWorkspace;
 
 /* Checks the sources and finds the compilers. Builds, runs and stores nothing. */
-OvSession *ov_session_new(OvHost *host, const OvRequest *request, GError **error);
-void ov_session_free(OvSession *session);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(OvSession, ov_session_free)
+OvWorkspace *ov_workspace_new(OvHost *host, const OvRequest *request, GError **error);
+void ov_workspace_free(OvWorkspace *workspace);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(OvWorkspace, ov_workspace_free)
 
-/* The usual baseline. The caller enters it, or another, before ov_session_begin. */
-OvChoice ov_session_baseline(OvSession *session);
+/* The usual baseline. The caller enters it, or another, before ov_workspace_begin. */
+OvChoice ov_workspace_baseline(OvWorkspace *workspace);
 
 /* The one build, fit for profiling, that the options name. Several are OV_ERROR_USAGE. */
-bool ov_session_single_build(OvSession *session, OvChoice *choice, GError **error);
+bool ov_workspace_single_build(OvWorkspace *workspace, OvChoice *choice, GError **error);
 
 /* A plan with the baseline's commands, and no stages yet. */
-OvPlan *ov_session_plan(OvSession *session);
+OvPlan *ov_workspace_plan(OvWorkspace *workspace);
 
 /* Copies the working directory and opens the study in the database. */
-bool ov_session_begin(OvSession *session, GError **error);
+bool ov_workspace_begin(OvWorkspace *workspace, GError **error);
 
-double ov_session_elapsed_s(const OvSession *session);
+double ov_workspace_elapsed_s(const OvWorkspace *workspace);
 
 /* Tells the listener what happens next and any new warnings, and now and then stores the study. */
-void ov_session_announce(OvSession *session, const char *activity);
+void ov_workspace_announce(OvWorkspace *workspace, const char *activity);
 
 /* Counts, stores and reports a run. */
-void ov_session_record_run(OvSession *session, const OvContender *contender, const OvRun *run);
+void ov_workspace_record_run(OvWorkspace *workspace, const OvContender *contender,
+                             const OvRun *run);
 
 /* Stores the study and hands it over. `failure` is what ended it early, if anything did. */
-OvStudy *ov_session_finish(OvSession *session, const GError *failure);
+OvStudy *ov_workspace_finish(OvWorkspace *workspace, const GError *failure);
