@@ -90,8 +90,7 @@ bool ov_baseline_holds(const OvContest *contest, GError **error)
 
 static bool run_once(OvContest *contest, OvPurpose purpose, GError **error)
 {
-    g_autoptr(GPtrArray) alone = g_ptr_array_new();
-    g_ptr_array_add(alone, contest->baseline);
+    g_autoptr(GPtrArray) alone = ov_contender_alone(contest->baseline);
     contest->lab->announce(contest->lab, "Baseline: running");
     return ov_contest_run_round(contest, alone, purpose, error);
 }
@@ -126,8 +125,7 @@ static bool retry_with_large_stack(OvContest *contest, OvPurpose purpose, GError
 bool ov_baseline_start(OvContest *contest, OvPurpose purpose, GError **error)
 {
     OvContender *baseline = contest->baseline;
-    g_autoptr(GPtrArray) alone = g_ptr_array_new();
-    g_ptr_array_add(alone, baseline);
+    g_autoptr(GPtrArray) alone = ov_contender_alone(baseline);
     double limit_s = fmax(contest->study->budget, LEAST_BUILD_LIMIT_S);
     contest->lab->announce(contest->lab, "Baseline: building");
     if (!ov_contest_build(contest, alone, limit_s, error) || !ov_baseline_holds(contest, error)) {

@@ -28,6 +28,13 @@ void ov_contender_free(OvContender *contender)
     }
 }
 
+GPtrArray *ov_contender_alone(OvContender *contender)
+{
+    GPtrArray *list = g_ptr_array_new();
+    g_ptr_array_add(list, contender);
+    return list;
+}
+
 OvBuild ov_contender_build_request(const OvContender *contender, const OvWorkload *program)
 {
     return (OvBuild){.workload = contender->choice.version ? contender->choice.version : program,

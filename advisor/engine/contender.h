@@ -40,6 +40,9 @@ OvContender *ov_contender_new(OvChoice choice, OvVariant *variant, char *label);
 void ov_contender_free(OvContender *contender);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OvContender, ov_contender_free)
 
+/* A list of just this one, which it does not own. */
+GPtrArray *ov_contender_alone(OvContender *contender);
+
 /* What to ask of the builder. `program` is the study's. */
 OvBuild ov_contender_build_request(const OvContender *contender, const OvWorkload *program);
 

@@ -82,6 +82,13 @@ bool ov_contest_needs_build(const OvContest *contest, const OvContender *contend
     return !find_same_build(contest->contenders, contender, true);
 }
 
+double ov_contest_build_cost_s(const OvContest *contest, const OvContender *contender, double run_s)
+{
+    double training_s =
+        2 * run_s * (double)contender->choice.threads; /* instrumented, on one thread */
+    return contender->pgo ? 2 * contest->build_s + training_s : contest->build_s;
+}
+
 static void share_build(const OvContest *contest, OvContender *contender)
 {
     const OvContender *built = find_same_build(contest->contenders, contender, true);

@@ -35,6 +35,10 @@ OvContender *ov_contest_enter_anew(OvContest *contest, OvChoice choice);
 /* Whether running it would take a new build first. */
 bool ov_contest_needs_build(const OvContest *contest, const OvContender *contender);
 
+/* What building it is expected to take, with any training, if one run takes `run_s`. */
+double ov_contest_build_cost_s(const OvContest *contest, const OvContender *contender,
+                               double run_s);
+
 /* Builds what is not built, and marks duplicates. */
 bool ov_contest_build(OvContest *contest, GPtrArray *contenders, double timeout_s, GError **error);
 

@@ -31,8 +31,7 @@ static bool warm_up(OvContest *contest, GError **error)
 {
     g_autoptr(GPtrArray) runners = distinct_runners(contest);
     for (guint i = 1; i < runners->len && ov_contest_time_left_s(contest) > 0; i++) {
-        g_autoptr(GPtrArray) alone = g_ptr_array_new();
-        g_ptr_array_add(alone, runners->pdata[i]);
+        g_autoptr(GPtrArray) alone = ov_contender_alone(runners->pdata[i]);
         contest->lab->announce(contest->lab, "Warming up");
         if (!ov_contest_run_round(contest, alone, OV_PURPOSE_WARM_UP, error)) {
             return false;

@@ -55,10 +55,8 @@ OvRun *ov_run_profiled(OvWorkspace *workspace, OvRunRequest request, OvTrial *tr
 double ov_profile_cost_s(const OvWorkspace *workspace, const OvContender *contender)
 {
     double run_s = contender->trial->seconds;
-    double build_s = contender->choice.debug ? 0 : workspace->contest->build_s;
-    if (contender->pgo) {
-        build_s = 2 * build_s + 2 * run_s * (double)contender->choice.threads;
-    }
+    double build_s =
+        contender->choice.debug ? 0 : ov_contest_build_cost_s(workspace->contest, contender, run_s);
     return PROFILE_MARGIN * (build_s + run_s);
 }
 
@@ -73,8 +71,7 @@ bool ov_take_profile(OvWorkspace *workspace, OvContender *contender, GError **er
     OvChoice choice = contender->choice;
     choice.debug = true;
     g_autoptr(OvContender) subject = ov_choice_realize(contest, choice);
-    g_autoptr(GPtrArray) alone = g_ptr_array_new();
-    g_ptr_array_add(alone, subject);
+    g_autoptr(GPtrArray) alone = ov_contender_alone(subject);
     subject->trial->id = contender->trial->id;
     if (!subject->binary && contender->choice.debug) {
         subject->binary = g_strdup(contender->binary);

@@ -36,8 +36,7 @@ static GPtrArray *affordable(const OvContest *contest, OvRace *race)
         }
         double run_s = expected_run_s(challenger, race->leader);
         if (ov_contest_needs_build(contest, challenger)) {
-            double training_s = 2 * run_s * (double)challenger->choice.threads;
-            builds_s += challenger->pgo ? 2 * contest->build_s + training_s : contest->build_s;
+            builds_s += ov_contest_build_cost_s(contest, challenger, run_s);
         }
         round_s += run_s;
         double allowed_s = entrants->len < USEFUL_CHALLENGERS ? race->limit_s : race->share_s;

@@ -58,8 +58,7 @@ static OvFindingStatus status_of(const OvContest *contest, OvContender *remedy,
 static bool measure(OvContest *contest, OvContender *remedy, OvSpeedup **speedup, GError **error)
 {
     OvContender *baseline = contest->baseline;
-    g_autoptr(GPtrArray) pair = g_ptr_array_new();
-    g_ptr_array_add(pair, remedy);
+    g_autoptr(GPtrArray) pair = ov_contender_alone(remedy);
     if (!ov_contest_build(contest, pair, ov_contest_time_left_s(contest), error)) {
         return false;
     }

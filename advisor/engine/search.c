@@ -39,8 +39,7 @@ static bool relax_less(OvLine *line, OvChoice spoiled, GError **error)
     spoiled.tweaks &= ~ov_choice_relaxed_tweaks(line->contest, spoiled);
     g_autoptr(GPtrArray) milder = ov_additions(line->contest, "milder", spoiled, NULL);
     for (guint i = milder->len; i-- > 0;) {
-        GPtrArray *alone = g_ptr_array_new();
-        g_ptr_array_add(alone, milder->pdata[i]);
+        GPtrArray *alone = ov_contender_alone(milder->pdata[i]);
         if (!ov_line_challenge(line, "Milder maths", alone, SMALL_SHARE, error)) {
             return false;
         }

@@ -46,8 +46,7 @@ bool ov_choose_threads(OvLine *line, const GArray *counts, bool try_all, GError 
         }
         bool fewer = choice.threads < ov_line_leader(line)->choice.threads;
         OvContender *challenger = ov_contest_enter(contest, choice);
-        g_autoptr(GPtrArray) alone = g_ptr_array_new();
-        g_ptr_array_add(alone, challenger);
+        g_autoptr(GPtrArray) alone = ov_contender_alone(challenger);
         OvRace race = {fewer ? OV_RACE_FOR_PARITY : OV_RACE_FOR_SPEED, "Threads", fastest, alone};
         if (!ov_line_race(line, &race, THREADS_SHARE, error)) {
             return false;
