@@ -1,3 +1,4 @@
+/* CI: both, so that the binary that users get is run too. */
 #include "engine/git_state.h"
 #include "support/stored.h"
 

@@ -1,4 +1,5 @@
 /* Static advice through the real command, under real compilers. */
+/* CI: both, so that the binary that users get is run too. */
 #include "support/cli.h"
 
 #include <string.h>

@@ -1,4 +1,5 @@
 /* Whole studies on a simulated machine with 8 % noise, drift and outliers. */
+/* CI: optimized. engine.search takes the same paths under the sanitizers. */
 #include "support/simulation.h"
 #include "support/support.h"
 

@@ -1,4 +1,5 @@
 /* Programs that make recording hard: many threads, forks, crashes, plug-ins and static links. */
+/* CI: both, since optimization changes how the preload is entered and left. */
 #include "probe/openmp/format.h"
 #include "profile/regions/journal.h"
 #include "support/region_run.h"

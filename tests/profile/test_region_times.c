@@ -1,4 +1,5 @@
 /* Work and waits against what the program measured itself, and lines against its source. */
+/* CI: both, since optimization changes how the preload is entered and left. */
 #include "model/record_json.h"
 #include "support/region_run.h"
 
