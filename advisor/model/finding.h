@@ -14,6 +14,13 @@ typedef enum {
 } OvFindingStatus;
 extern const char *const ov_finding_status_names[];
 
+/* The lines around a finding, as they were when it was made. */
+typedef struct {
+    long first_line;
+    char *text; /* UTF-8; each line ends with "\n" */
+} OvExcerpt;
+OV_DECLARE_RECORD(OvExcerpt, ov_excerpt)
+
 typedef struct {
     char *rule;
     char *file; /* unknown for a finding about the whole run */
@@ -30,5 +37,6 @@ typedef struct {
     char *patch;
     GStrv assumptions; /* of the patch, which only the user can vouch for */
     char *refusal;     /* why no patch was written, with the place */
+    OvExcerpt *excerpt;
 } OvFinding;
 OV_DECLARE_RECORD(OvFinding, ov_finding)
