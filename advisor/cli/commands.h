@@ -24,3 +24,4 @@ extern const OvSubcommand ov_import_command;
 extern const OvSubcommand ov_forget_command;
 extern const OvSubcommand ov_doctor_command;
 extern const OvSubcommand ov_explain_command;
+extern const OvSubcommand ov_schema_command;

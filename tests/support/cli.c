@@ -1,5 +1,7 @@
 #include "support/cli.h"
 
+#include "support/schema.h"
+
 #include <sqlite3.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,6 +16,17 @@ void result_clear(Result *result)
 char *database_path(Fixture *fixture)
 {
     return g_strconcat(fixture->directory, ".home/knowledge.sqlite", NULL);
+}
+
+static void check_written_json(char *const *arguments)
+{
+    for (char *const *word = arguments; *word && word[1]; word++) {
+        if (g_str_equal(*word, "-o") && g_str_has_suffix(word[1], ".json") &&
+            g_file_test(word[1], G_FILE_TEST_IS_REGULAR)) {
+            g_autoptr(json_t) document = json_load_file(word[1], 0, NULL);
+            check_json_at_exit(arguments, document);
+        }
+    }
 }
 
 Result run_ovadvise(Fixture *fixture, char *const *env, char *const *arguments)
@@ -35,6 +48,10 @@ Result run_ovadvise(Fixture *fixture, char *const *env, char *const *arguments)
     assert_no_error(error);
     Result result = {ending.code, read_file(out), read_file(err), NULL};
     result.json = json_loads(result.out, 0, NULL);
+    check_json_at_exit(arguments, result.json);
+    if (ending.code == 0) {
+        check_written_json(arguments);
+    }
     assert_lacks(result.err, "Sanitizer");
     assert_lacks(result.err, "runtime error");
     assert_lacks(result.err, "CRITICAL");
