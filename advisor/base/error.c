@@ -13,7 +13,9 @@ bool ov_fail(GError **error, OvErrorCode code, const char *format, ...)
 
 bool ov_fail_errno(GError **error, const char *format, ...)
 {
-    OvErrorCode code = errno == ENOENT ? OV_ERROR_MISSING : OV_ERROR_SYSTEM;
+    OvErrorCode code = errno == ENOENT                      ? OV_ERROR_MISSING
+                       : errno == ENOSPC || errno == EDQUOT ? OV_ERROR_FULL
+                                                            : OV_ERROR_SYSTEM;
     const char *reason = g_strerror(errno);
     va_list arguments;
     va_start(arguments, format);

@@ -11,6 +11,7 @@ typedef enum {
     OV_ERROR_PROGRAM,     /* the user's program does not build or run */
     OV_ERROR_SYSTEM,      /* a file, a process or a tool failed us */
     OV_ERROR_MISSING,     /* the same, because a file is not there */
+    OV_ERROR_FULL,        /* the same, because a disk is full */
     OV_ERROR_DATA,        /* stored or recorded data cannot be read */
     OV_ERROR_INTERRUPTED, /* a signal asked us to stop */
 } OvErrorCode;
@@ -18,5 +19,5 @@ typedef enum {
 /* Sets `error` and returns false, for `return ov_fail(...)`. */
 bool ov_fail(GError **error, OvErrorCode code, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
-/* An OV_ERROR_SYSTEM or OV_ERROR_MISSING whose message ends with the text of errno. */
+/* An OV_ERROR_SYSTEM, _MISSING or _FULL whose message ends with the text of errno. */
 bool ov_fail_errno(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -37,10 +37,26 @@ bool ov_file_copy(const char *from, const char *to, GError **error)
     bool copied = (target >= 0 && send_all(source, target)) ||
                   ov_fail_errno(error, "cannot copy %s to %s", from, to);
     close(source);
-    if (target >= 0) {
-        close(target);
+    /* A network file system may tell of a full disk only now. */
+    if (target >= 0 && close(target) != 0 && copied) {
+        return ov_fail_errno(error, "cannot copy %s to %s", from, to);
     }
     return copied;
+}
+
+char *ov_file_digest(const char *path, GChecksumType type, GError **error)
+{
+    FILE *file = fopen(path, "re");
+    g_autoptr(GChecksum) checksum = g_checksum_new(type);
+    guchar block[1 << 16];
+    while (file && !feof(file) && !ferror(file)) {
+        g_checksum_update(checksum, block, (gssize)fread(block, 1, sizeof block, file));
+    }
+    bool whole = (file && !ferror(file)) || ov_fail_errno(error, "cannot read %s", path);
+    if (file) {
+        fclose(file);
+    }
+    return whole ? g_strdup(g_checksum_get_string(checksum)) : NULL;
 }
 
 bool ov_directory_make(const char *path, GError **error)

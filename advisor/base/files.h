@@ -6,6 +6,9 @@
 /* Copies a regular file's bytes, permissions and modification time, replacing `to`. */
 bool ov_file_copy(const char *from, const char *to, GError **error);
 
+/* In hexadecimal. Holds little of the file in memory at a time. */
+char *ov_file_digest(const char *path, GChecksumType type, GError **error);
+
 /* Creates a directory and its parents, for this user alone. */
 bool ov_directory_make(const char *path, GError **error);
 

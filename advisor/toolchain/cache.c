@@ -4,8 +4,14 @@
 
 #include <stdint.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <utime.h>
+
+#define DIGEST G_CHECKSUM_MD5 /* against accidents alone */
+
+/* No write takes this long, so an older unfinished file is that of a process that was killed. */
+static const gint64 ABANDONED_AFTER_US = 600L * G_USEC_PER_SEC;
 
 char *ov_cache_directory(void)
 {
@@ -46,9 +52,12 @@ bool ov_cache_fetch(const char *cache, const char *key, const char *binary)
     if (!g_file_get_contents(list, &text, NULL, NULL)) {
         return false;
     }
-    g_auto(GStrv) inputs = g_strsplit(text, "\n", -1);
-    g_autofree char *entry = entry_path(cache, key, inputs, G_MAXINT64);
-    if (!entry || !ov_file_copy(entry, binary, NULL)) {
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    g_autofree char *entry = lines[0] ? entry_path(cache, key, lines + 1, G_MAXINT64) : NULL;
+    g_autofree char *digest =
+        entry && ov_file_copy(entry, binary, NULL) ? ov_file_digest(binary, DIGEST, NULL) : NULL;
+    if (!digest || !g_str_equal(digest, lines[0])) {
+        remove(binary);
         return false;
     }
     utime(entry, NULL);
@@ -60,7 +69,8 @@ void ov_cache_store(const char *cache, const char *key, char *const *inputs, gin
                     const char *binary)
 {
     g_autofree char *entry = entry_path(cache, key, inputs, started_us);
-    if (!entry || !ov_directory_make(cache, NULL)) {
+    g_autofree char *digest = entry ? ov_file_digest(binary, DIGEST, NULL) : NULL;
+    if (!digest || !ov_directory_make(cache, NULL)) {
         return;
     }
     g_autofree char *partial = g_strdup_printf("%s.%08x.partial", entry, g_random_int());
@@ -69,7 +79,8 @@ void ov_cache_store(const char *cache, const char *key, char *const *inputs, gin
         return;
     }
     g_autofree char *list = list_path(cache, key);
-    g_autofree char *text = g_strjoinv("\n", (GStrv)inputs);
+    g_autofree char *names = g_strjoinv("\n", (GStrv)inputs);
+    g_autofree char *text = g_strjoin("\n", digest, names, NULL);
     g_file_set_contents_full(list, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0600, NULL);
 }
 
@@ -86,6 +97,12 @@ static int latest_first(const void *left, const void *right)
     return (a->used_us < b->used_us) - (a->used_us > b->used_us);
 }
 
+/* Ours, or GLib's draft of a list. */
+static bool is_unfinished(const char *name)
+{
+    return g_str_has_suffix(name, ".partial") || strstr(name, ".inputs.");
+}
+
 void ov_cache_trim(const char *cache, long max_bytes)
 {
     g_autoptr(GArray) files = g_array_new(FALSE, FALSE, sizeof(CachedFile));
@@ -93,7 +110,13 @@ void ov_cache_trim(const char *cache, long max_bytes)
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
         g_autofree char *path = g_build_filename(cache, name, NULL);
         struct stat status;
-        if (lstat(path, &status) == 0) {
+        if (lstat(path, &status) != 0) {
+            continue;
+        }
+        if (is_unfinished(name) &&
+            g_get_real_time() - microseconds(status.st_mtim) > ABANDONED_AFTER_US) {
+            remove(path);
+        } else {
             CachedFile file = {g_steal_pointer(&path), microseconds(status.st_mtim),
                                status.st_size};
             g_array_append_val(files, file);

@@ -1,9 +1,9 @@
 /* Binaries from earlier studies, reused while none of the files that they were built from has
  * changed. Any number of processes may share it. It only saves time, so its failures are silent.
  *
- * KEY.inputs lists those files, one a line. The binary is named by a digest of the key and of
- * each file's identity, size and times, and appears by rename: a changed input misses, and a
- * half-written binary is never found. */
+ * KEY.inputs holds the binary's digest and then those files, one a line. The binary is named by a
+ * digest of the key and of each file's identity, size and times, and appears by rename. So a
+ * changed input misses, and so does a binary that a kill or a power cut left half-written. */
 #pragma once
 
 #include <glib.h>
@@ -20,5 +20,5 @@ bool ov_cache_fetch(const char *cache, const char *key, const char *binary);
 void ov_cache_store(const char *cache, const char *key, char *const *inputs, gint64 started_us,
                     const char *binary);
 
-/* Removes the least recently used files until the rest fit. */
+/* Removes abandoned drafts, and the least recently used files until the rest fit. */
 void ov_cache_trim(const char *cache, long max_bytes);

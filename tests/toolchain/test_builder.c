@@ -1,5 +1,5 @@
 #include "binary/code_hash.h"
-#include "support/support.h"
+#include "support/shell.h"
 #include "toolchain/builder.h"
 #include "toolchain/cache.h"
 #include "toolchain/fortran.h"
@@ -68,6 +68,31 @@ static void the_cache_sees_fortran_includes_change(void **state)
     assert_build_prints(*state, workload, true, "n=1");
     write_file("my include/size.inc", "integer, parameter :: n = 2\n");
     assert_build_prints(*state, workload, false, "n=2");
+}
+
+/* As a power cut leaves it: under its final name, without all of its bytes. */
+static void a_damaged_binary_is_built_again(void **state)
+{
+    write_file("main.c", "#include <stdio.h>\nint main(void) { puts(\"whole\"); }\n");
+    g_autoptr(OvWorkload) workload = workload_of(*state, OV_WORDS("main.c"));
+    assert_build_prints(*state, workload, false, "whole");
+    const char *const damages[] = {"truncate -s 4096 cache/*[0-9a-f]",
+                                   "shred -n 0 -z -x cache/*[0-9a-f]",
+                                   "truncate -s 0 cache/*.inputs"};
+    for (size_t i = 0; i < G_N_ELEMENTS(damages); i++) {
+        g_free(run_line(*state, "%s", damages[i]));
+        assert_build_prints(*state, workload, false, "whole");
+    }
+    assert_build_prints(*state, workload, true, "whole");
+}
+
+static void the_cache_drops_abandoned_drafts(void **state)
+{
+    g_free(run_line(*state, "mkdir cache && cd cache && touch b.2.partial && "
+                            "touch -d yesterday a a.inputs a.1.partial a.inputs.X1Y2Z3"));
+    ov_cache_trim("cache", OV_CACHE_MAX_BYTES);
+    g_autofree char *left = run_tool(*state, OV_WORDS("ls", "cache"));
+    assert_string_equal(left, "a\na.inputs\nb.2.partial\n");
 }
 
 static void the_cache_drops_what_was_used_longest_ago(void **state)
@@ -141,6 +166,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         fixture_test(the_cache_sees_headers_and_libraries_change),
         fixture_test(the_cache_sees_fortran_includes_change),
+        fixture_test(a_damaged_binary_is_built_again),
+        fixture_test(the_cache_drops_abandoned_drafts),
         fixture_test(the_cache_drops_what_was_used_longest_ago),
         fixture_test(the_code_hash_sees_constants_but_no_debug_data),
         fixture_test(modules_come_before_their_users),

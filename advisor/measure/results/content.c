@@ -1,27 +1,11 @@
 #include "measure/results/content.h"
 
-#include <stdio.h>
+#include "base/files.h"
+
 #include <sys/stat.h>
 
 /* The fastest that GLib has; nobody forges a program's results. */
 #define DIGEST G_CHECKSUM_MD5
-
-static bool digest_file(OvContent *content, const char *path, GError **error)
-{
-    FILE *file = fopen(path, "re");
-    if (!file) {
-        return ov_fail_errno(error, "cannot read the program's output %s", path);
-    }
-    g_autoptr(GChecksum) checksum = g_checksum_new(DIGEST);
-    guchar block[1 << 16];
-    while (!feof(file) && !ferror(file)) {
-        g_checksum_update(checksum, block, (gssize)fread(block, 1, sizeof block, file));
-    }
-    bool read = !ferror(file) || ov_fail_errno(error, "cannot read the program's output %s", path);
-    fclose(file);
-    content->digest = g_strdup(g_checksum_get_string(checksum));
-    return read;
-}
 
 bool ov_content_load(OvContent *content, const char *path, gsize most_bytes, GError **error)
 {
@@ -31,7 +15,8 @@ bool ov_content_load(OvContent *content, const char *path, gsize most_bytes, GEr
     }
     content->size = status.st_size;
     if (content->size > most_bytes) {
-        return digest_file(content, path, error);
+        content->digest = ov_file_digest(path, DIGEST, error);
+        return content->digest != NULL;
     }
     char *bytes = NULL;
     if (!g_file_get_contents(path, &bytes, &content->size, error)) {
