@@ -1,7 +1,7 @@
 #include "base/host.h"
 
 #include "base/embedded.h"
-#include "base/files.h"
+#include "base/scratch.h"
 
 #include <signal.h>
 #include <sys/signalfd.h>
@@ -10,7 +10,7 @@
 static const int STOP_SIGNALS[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
 
 struct OvHost {
-    char *scratch;
+    OvScratch *scratch;
     int stop_fd;
     sigset_t stop_set;
     sigset_t mask_before;
@@ -54,9 +54,11 @@ OvHost *ov_host_new(GError **error)
         ov_fail_errno(error, "cannot watch for signals");
         return NULL;
     }
-    g_autofree char *scratch = g_dir_make_tmp("ovadvise-XXXXXX", error);
-    host->scratch = scratch ? g_canonicalize_filename(scratch, NULL) : NULL;
-    if (!host->scratch || !write_helpers(host, error)) {
+    host->scratch = ov_scratch_new(error);
+    if (!host->scratch) {
+        return NULL;
+    }
+    if (!write_helpers(host, error)) {
         g_prefix_error(error, "set TMPDIR to a writable directory with free space: ");
         return NULL;
     }
@@ -68,9 +70,7 @@ void ov_host_free(OvHost *host)
     if (!host) {
         return;
     }
-    if (host->scratch) {
-        ov_tree_remove(host->scratch);
-    }
+    ov_scratch_free(host->scratch);
     if (host->stop_fd >= 0) {
         /* Consume what is pending, or unblocking would end the process after all. */
         struct signalfd_siginfo pending;
@@ -79,13 +79,12 @@ void ov_host_free(OvHost *host)
         close(host->stop_fd);
     }
     sigprocmask(SIG_SETMASK, &host->mask_before, NULL);
-    g_free(host->scratch);
     g_free(host);
 }
 
 char *ov_host_make_directory(OvHost *host, const char *purpose, GError **error)
 {
-    g_autofree char *path = g_strdup_printf("%s/%s-XXXXXX", host->scratch, purpose);
+    g_autofree char *path = g_strdup_printf("%s/%s-XXXXXX", host->scratch->path, purpose);
     if (!g_mkdtemp(path)) {
         ov_fail_errno(error, "set TMPDIR to a directory with free space: cannot create %s", path);
         return NULL;
@@ -95,7 +94,12 @@ char *ov_host_make_directory(OvHost *host, const char *purpose, GError **error)
 
 char *ov_host_helper_path(const OvHost *host, const char *name)
 {
-    return g_build_filename(host->scratch, name, NULL);
+    return g_build_filename(host->scratch->plain_path, name, NULL);
+}
+
+int ov_host_lifeline_fd(const OvHost *host)
+{
+    return host->scratch->lifeline_fd;
 }
 
 int ov_host_stop_signal(const OvHost *host)

@@ -16,8 +16,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(OvHost, ov_host_free)
 /* A new, empty directory in the scratch directory. Safe from any thread. */
 char *ov_host_make_directory(OvHost *host, const char *purpose, GError **error);
 
-/* The path of a helper from probe/, such as "ov-launch". */
+/* The path of a helper from probe/, such as "ov-launch". It is fit for LD_PRELOAD and PATH. */
 char *ov_host_helper_path(const OvHost *host, const char *name);
+
+/* If we are killed, the scratch directory goes once every process has closed this. */
+int ov_host_lifeline_fd(const OvHost *host);
 
 /* The signal that asked us to stop, or 0. */
 int ov_host_stop_signal(const OvHost *host);

@@ -8,8 +8,6 @@
 #include "profile/regions/table.h"
 #include "profile/regions/unseen.h"
 
-#include <string.h>
-
 struct OvRegionRecorder {
     char *library;
     char *directory;
@@ -21,12 +19,6 @@ OvRegionRecorder *ov_region_recorder_new(OvHost *host, GError **error)
     g_autoptr(OvRegionRecorder) recorder = g_new0(OvRegionRecorder, 1);
     recorder->library = ov_host_helper_path(host, "libov-openmp.so");
     recorder->created_us = g_get_monotonic_time();
-    if (strpbrk(recorder->library, " :")) {
-        ov_fail(error, OV_ERROR_SYSTEM,
-                "cannot preload %s: set TMPDIR to a directory with no space or colon in its path",
-                recorder->library);
-        return NULL;
-    }
     recorder->directory = ov_host_make_directory(host, "regions", error);
     return recorder->directory ? g_steal_pointer(&recorder) : NULL;
 }
