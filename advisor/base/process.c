@@ -40,13 +40,20 @@ static GStrv launcher_argv(const OvHost *host, const OvCommand *command)
     GStrv argv = NULL;
     g_autofree char *launcher = ov_host_helper_path(host, "ov-launch");
     ov_words_add(&argv, launcher);
-    ov_words_add(&argv, command->executable ? command->executable : command->argv[0]);
+    const char *executable = command->executable ? command->executable : command->argv[0];
+    ov_words_add(&argv, command->through ? command->through[0] : executable);
     ov_words_add(&argv, command->directory ? command->directory : ".");
     ov_words_add(&argv, or_null_device(command->stdin_path));
     ov_words_add(&argv, or_null_device(command->stdout_path));
     ov_words_add(&argv, or_null_device(command->stderr_path));
     ov_words_addf(&argv, "%.0f", ceil(command->timeout_s * 1e3));
     ov_words_add(&argv, command->large_stack ? "1" : "0");
+    ov_words_add(&argv, command->through ? "1" : "0");
+    if (command->through) {
+        ov_words_add(&argv, "--");
+        ov_words_extend(&argv, command->through);
+        ov_words_add(&argv, executable);
+    }
     ov_words_extend(&argv, command->env);
     ov_words_add(&argv, "--");
     ov_words_extend(&argv, command->argv);

@@ -17,6 +17,10 @@ typedef struct {
     const char *stderr_path;
     double timeout_s;
     bool large_stack;
+
+    /* A command that starts ov-rank, up to ov-rank's executable (probe/rank.h). It is run in place
+     * of the program, with the streams and the limits, and `env` is for the ranks alone. */
+    char *const *through;
 } OvCommand;
 
 /* What a variable is in a child whose environment has these changes; NULL if unset. */

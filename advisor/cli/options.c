@@ -39,6 +39,8 @@ static const struct {
     {"cflags", 0, MANY, BUILD(cflags), "FLAGS", "What every build needs; -I, -D, -std= work bare"},
     {"ldflags", 0, MANY, RUN(ldflags), "FLAGS", "What every link needs; -L and -l work bare"},
     {"threads", 0, MANY, BUILD(threads), "LIST", "Thread counts to try, such as 1,2,4 or 1-8"},
+    {"launcher", 0, ONE, RUN(launcher), "CMD", "What starts its ranks, such as 'mpirun -np 2'"},
+    {"ranks", 0, MANY, RUN(ranks), "LIST", "Rank counts to try for {ranks} in the launcher"},
     {"budget", 0, ONE, BUILD(budget), "TIME", "For the whole study; default 2m, for a bench 20m"},
     {"timeout", 0, ONE, RUN(timeout), "TIME", "For one run"},
     {"tolerance", 0, ONE, RUN(tolerance), "REL", "How far real numbers in the results may differ"},

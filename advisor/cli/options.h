@@ -5,9 +5,9 @@
 
 /* As typed. program_options.h gives them meaning. */
 typedef struct {
-    GStrv compilers, flag_sets, cflags, ldflags, threads, ignore, inputs;
+    GStrv compilers, flag_sets, cflags, ldflags, threads, ranks, ignore, inputs;
     char *run, *target, *baseline, *budget, *timeout, *tolerance, *check, *expect_exit, *stdin_file,
-        *seed;
+        *seed, *launcher;
     GStrv bare_cflags, bare_ldflags;
     GStrv arguments; /* after -- */
     gboolean dry_run, fresh, quick, list;

@@ -65,8 +65,10 @@ static GStrv split_commas(char *const *lists)
     return items;
 }
 
-static bool parse_threads(char *const *lists, GArray *threads, GError **error)
+static bool parse_counts(const char *option, char *const *lists, GArray *counts, GError **error)
 {
+    g_autofree char *each = g_strconcat("each of ", option, NULL);
+    g_autofree char *end = g_strconcat("the end of a range in ", option, NULL);
     g_auto(GStrv) items = split_commas(lists);
     g_autofree bool *wanted = g_new0(bool, MOST_THREADS + 1);
     for (char **item = items; item && *item; item++) {
@@ -74,17 +76,15 @@ static bool parse_threads(char *const *lists, GArray *threads, GError **error)
         bool range = ov_words_count(ends) == 2 && *ends[0];
         long first = 0;
         long last = 0;
-        if (!ov_parse_count("each of --threads", range ? ends[0] : *item, 1, MOST_THREADS, &first,
-                            error) ||
-            !ov_parse_count("the end of a range in --threads", range ? ends[1] : *item, first,
-                            MOST_THREADS, &last, error)) {
+        if (!ov_parse_count(each, range ? ends[0] : *item, 1, MOST_THREADS, &first, error) ||
+            !ov_parse_count(end, range ? ends[1] : *item, first, MOST_THREADS, &last, error)) {
             return false;
         }
         memset(wanted + first, true, last - first + 1);
     }
     for (long count = MOST_THREADS; count >= 1; count--) {
         if (wanted[count]) {
-            g_array_append_val(threads, count);
+            g_array_append_val(counts, count);
         }
     }
     return true;
@@ -113,6 +113,11 @@ static bool parse_workload(const OvOptions *options, OvWorkload *workload, GErro
             error, OV_ERROR_USAGE,
             "--check is empty, which would pass every result; give a command or leave it out");
     }
+    if (is_blank(given->launcher)) {
+        return ov_fail(
+            error, OV_ERROR_USAGE,
+            "--launcher is empty; give a command such as 'mpirun -np 2', or leave it out");
+    }
     for (char **pattern = given->ignore; pattern && *pattern; pattern++) {
         if (!**pattern) {
             return ov_fail(
@@ -121,6 +126,7 @@ static bool parse_workload(const OvOptions *options, OvWorkload *workload, GErro
         }
     }
     bool parsed =
+        parse_flags("--launcher", OV_WORDS(given->launcher), &workload->launcher, error) &&
         parse_flags("--cflags", given->cflags, &workload->cflags, error) &&
         parse_flags("--ldflags", given->ldflags, &workload->ldflags, error) &&
         (!given->tolerance || parse_tolerance(given->tolerance, &workload->tolerance, error)) &&
@@ -146,7 +152,13 @@ static bool parse_variants(const OvProgramOptions *given, OvParsedRequest *parse
         }
         g_ptr_array_add(parsed->flag_sets, g_steal_pointer(&flags));
     }
-    return parse_threads(given->threads, parsed->threads, error);
+    if (given->ranks && !ov_workload_splits(parsed->workload)) {
+        return ov_fail(
+            error, OV_ERROR_USAGE,
+            "--ranks needs {ranks} in the launcher, as in --launcher 'mpirun -np {ranks}'");
+    }
+    return parse_counts("--threads", given->threads, parsed->threads, error) &&
+           parse_counts("--ranks", given->ranks, parsed->ranks, error);
 }
 
 /* A compile_commands.json among the operands gives flags to the sources beside it. With none, it
@@ -189,6 +201,7 @@ bool ov_request_parse(const OvOptions *options, const char *command, OvParsedReq
     parsed->workload = ov_workload_new();
     parsed->flag_sets = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
     parsed->threads = g_array_new(FALSE, FALSE, sizeof(long));
+    parsed->ranks = g_array_new(FALSE, FALSE, sizeof(long));
     if (options->operands && given->run) {
         return ov_fail(error, OV_ERROR_USAGE,
                        "give source files or --run, not both; put the whole command in quotes");
@@ -215,6 +228,7 @@ bool ov_request_parse(const OvOptions *options, const char *command, OvParsedReq
                            .baseline_flags = parsed->baseline_flags,
                            .flag_sets = parsed->flag_sets,
                            .threads = parsed->threads,
+                           .ranks = parsed->ranks,
                            .target = given->target,
                            .compile_commands = parsed->compile_commands,
                            .kernels = is_bench ? options->operands : NULL,
@@ -239,4 +253,5 @@ void ov_parsed_request_clear(OvParsedRequest *parsed)
     g_free(parsed->compile_commands);
     g_clear_pointer(&parsed->flag_sets, g_ptr_array_unref);
     g_clear_pointer(&parsed->threads, g_array_unref);
+    g_clear_pointer(&parsed->ranks, g_array_unref);
 }

@@ -12,7 +12,7 @@ typedef struct {
     GStrv baseline_flags;
     char *compile_commands;
     GPtrArray *flag_sets;
-    GArray *threads;
+    GArray *threads, *ranks;
 } OvParsedRequest;
 
 /* Leaves the listener empty. A bad value is OV_ERROR_USAGE. */

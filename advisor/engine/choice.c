@@ -102,9 +102,13 @@ static char *label_of(const OvContest *contest, OvChoice choice, char *const *fl
             ov_words_addf(&words, "+%s", contest->catalog->tweaks[i].name);
         }
     }
-    if (choice.threads > 0 &&
-        (contest->labels_threads ||
-         (contest->baseline && choice.threads != contest->baseline->choice.threads))) {
+    if ((contest->labels_threads && choice.ranks > 0) ||
+        (contest->baseline && choice.ranks != contest->baseline->choice.ranks)) {
+        ov_words_addf(&words, "on %ld rank%s of %ld thread%s", choice.ranks,
+                      choice.ranks == 1 ? "" : "s", choice.threads, choice.threads == 1 ? "" : "s");
+    } else if (choice.threads > 0 &&
+               (contest->labels_threads ||
+                (contest->baseline && choice.threads != contest->baseline->choice.threads))) {
         ov_words_addf(&words, "on %ld thread%s", choice.threads, choice.threads == 1 ? "" : "s");
     }
     return g_strjoinv(" ", words);
@@ -164,6 +168,9 @@ GStrv ov_contender_costs(const OvContest *contest, const OvContender *contender)
 OvContender *ov_choice_realize(const OvContest *contest, OvChoice choice)
 {
     const OvStudy *study = contest->study;
+    if (choice.ranks == 0 && contest->baseline) {
+        choice.ranks = contest->baseline->choice.ranks;
+    }
     g_auto(GStrv) tuning = tuning_of(contest, &choice);
     g_autoptr(GPtrArray) patches = ov_catalog_patches(contest->catalog, choice.tweaks);
     OvVariant *variant = ov_variant_new();
@@ -184,6 +191,7 @@ OvContender *ov_choice_realize(const OvContest *contest, OvChoice choice)
     char *label = label_of(contest, choice, tuning);
 
     variant->threads = choice.threads;
+    variant->ranks = choice.ranks > 0 ? choice.ranks : OV_UNKNOWN;
     if (choice.compiler) {
         set_build(variant, contest, choice, tuning);
     }

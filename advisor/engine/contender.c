@@ -60,7 +60,7 @@ bool ov_contender_same_build(const OvContender *a, const OvContender *b)
 
 bool ov_contender_same_settings(const OvContender *a, const OvContender *b)
 {
-    return a->choice.threads == b->choice.threads &&
+    return a->choice.threads == b->choice.threads && a->choice.ranks == b->choice.ranks &&
            ov_words_equal(a->trial->variant->env, b->trial->variant->env);
 }
 

@@ -14,6 +14,7 @@ typedef struct {
     bool debug;                /* built so that it can be profiled */
     const OvWorkload *version; /* other sources than the study's; may be NULL */
     bool strict;               /* what the compiler relaxes by default is undone */
+    long ranks;                /* 0 stands for the baseline's, and stays without a launcher */
 } OvChoice;
 
 typedef struct {

@@ -95,7 +95,9 @@ static OvRun *run_once(OvLab *lab, const OvContender *contender, OvPurpose purpo
     /* Around the run we were busy too, with its directory and its results; the run gets its share
      * of the rest. */
     double window_s = ov_workspace_elapsed_s(workspace) - start_s;
-    double own_s = run->user_seconds + run->system_seconds + (window_s - run->seconds);
+    double own_s = run->user_seconds + run->system_seconds +
+                   ov_job_cpu_surplus_s(ov_runner_job(workspace->runner)) +
+                   (window_s - run->seconds);
     run->foreign_seconds =
         (ov_busy_seconds(workspace->topology) - busy_before_s - own_s) * run->seconds / window_s;
     run->trial = contender->trial->id;

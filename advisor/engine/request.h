@@ -21,6 +21,7 @@ typedef struct {
     char *const *baseline_flags;  /* NULL for the default */
     const GPtrArray *flag_sets;   /* GStrv */
     const GArray *threads;        /* long, from most to fewest; may be empty */
+    const GArray *ranks;          /* likewise; may be NULL */
     const char *target;           /* for inspect; NULL for this machine */
     const char *compile_commands; /* the one that the user named, or NULL */
     char *const *kernels;         /* these two are for the bench */

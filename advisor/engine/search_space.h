@@ -9,6 +9,7 @@ typedef struct {
     GPtrArray *flag_sets;  /* GStrv; if there are any, exactly these are tried */
     GArray *thread_counts; /* long, from most to fewest */
     bool threads_given;    /* by the user, who wants them all tried */
+    GArray *rank_counts;   /* long, from fewest to most; NULL unless the launcher has {ranks} */
     GPtrArray *treatments; /* OvTreatment, from the finding that touches most time */
     OvChoice recalled;     /* what won for like programs; without a compiler if nothing did */
 } OvSearchSpace;

@@ -2,6 +2,7 @@
 
 #include "base/words.h"
 #include "engine/git_state.h"
+#include "engine/launching.h"
 #include "engine/local_lab.h"
 #include "engine/reading.h"
 #include "engine/treatment.h"
@@ -41,13 +42,15 @@ static long baseline_threads(OvWorkspace *workspace)
     if (workspace->space.threads_given) {
         threads = g_array_index(workspace->space.thread_counts, long, 0);
     }
-    if (threads > machine->usable_threads) {
+    long ranks = MAX(1, workspace->seats.ranks_per_host);
+    threads = threads > 0 ? threads : workspace->seats.threads;
+    if (threads * ranks > machine->usable_threads) {
         ov_warn(workspace->study->warnings, "oversubscribed",
-                "%ld threads share %ld usable CPUs, which slows barriers badly; check --threads "
+                "%ld threads share %ld usable CPUs, which slows barriers badly; check --threads%s "
                 "and OMP_NUM_THREADS",
-                threads, machine->usable_threads);
+                threads * ranks, machine->usable_threads, ranks > 1 ? ", --launcher" : "");
     }
-    return threads > 0 ? threads : machine->usable_threads;
+    return threads;
 }
 
 static void lay_out_search(OvWorkspace *workspace)
@@ -56,9 +59,8 @@ static void lay_out_search(OvWorkspace *workspace)
     OvSearchSpace *space = &workspace->space;
     space->flag_sets = (GPtrArray *)request->flag_sets;
     space->threads_given = request->threads->len > 0;
-    space->thread_counts = space->threads_given
-                               ? g_array_copy((GArray *)request->threads)
-                               : ov_machine_thread_counts(workspace->study->machine);
+    space->thread_counts = space->threads_given ? g_array_copy((GArray *)request->threads)
+                                                : ov_thread_counts_of_rank(workspace);
     if (!workspace->toolchain) {
         return;
     }
@@ -123,6 +125,9 @@ OvWorkspace *ov_workspace_new(OvHost *host, const OvRequest *request, GError **e
         return NULL;
     }
     study->machine = ov_machine_describe(workspace->topology, ov_cgroup_cpu_quota("/"));
+    if (!ov_launching_prepare(workspace, error)) {
+        return NULL;
+    }
     workspace->catalog = ov_catalog_load();
     lay_out_search(workspace);
     workspace->cache = ov_cache_directory();
@@ -135,7 +140,8 @@ OvWorkspace *ov_workspace_new(OvHost *host, const OvRequest *request, GError **e
 OvChoice ov_workspace_baseline(OvWorkspace *workspace)
 {
     return (OvChoice){workspace->toolchain ? workspace->toolchain->baseline : NULL,
-                      workspace->baseline_flags, 0, baseline_threads(workspace)};
+                      workspace->baseline_flags, 0, baseline_threads(workspace),
+                      .ranks = workspace->seats.ranks};
 }
 
 OvWorkspace *ov_workspace_for_advice(OvHost *host, const OvRequest *request, GError **error)
@@ -201,7 +207,7 @@ void ov_workspace_free(OvWorkspace *workspace)
     ov_topology_free(workspace->topology);
     ov_study_free(workspace->study);
     g_clear_pointer(&workspace->space.thread_counts, g_array_unref);
-
+    g_clear_pointer(&workspace->space.rank_counts, g_array_unref);
     g_strfreev(workspace->space.plain_flags);
     g_strfreev(workspace->baseline_flags);
     g_free(workspace->cache);

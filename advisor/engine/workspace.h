@@ -10,12 +10,21 @@
 #include "toolchain/discover.h"
 #include "toolchain/target.h"
 
+/* What the baseline's ranks get. Without a launcher, both counts of ranks are 0. */
+typedef struct {
+    long ranks;
+    long ranks_per_host; /* on the fullest one */
+    long threads;        /* as many for each rank as it has CPUs to itself */
+    bool are_detached;   /* a daemon starts them, so they are no descendants of ours */
+} OvSeats;
+
 typedef struct {
     OvLab lab; /* first, so that local_lab.c finds the workspace from it */
     OvHost *host;
     const OvRequest *request;
     OvStudy *study;
     OvTopology *topology;
+    OvSeats seats;
     OvToolchain *toolchain; /* NULL for a binary that exists */
     OvTarget *target;       /* NULL for this machine */
     GPtrArray *versions;    /* OvWorkload, for choices to borrow */

@@ -14,4 +14,5 @@ typedef struct {
     char *const *arguments; /* echoes of these are no results */
     long threads;
     double wall_s;
+    long ranks; /* below 1 without a launcher */
 } OvOutput;

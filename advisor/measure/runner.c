@@ -18,6 +18,7 @@ struct OvRunner {
     const OvWorkload *workload;
     OvWorkdir *workdir;
     OvChecker *checker;
+    OvJob *job; /* NULL without a launcher */
     char *stdout_path;
     char *stderr_path;
     char *reference_path; /* the baseline's first output, for --check */
@@ -55,6 +56,9 @@ OvRunner *ov_runner_new(OvHost *host, const OvWorkload *workload, GPtrArray *war
     if (!streams || (workload->stdin_file && !keep_stdin(runner, streams, error))) {
         return NULL;
     }
+    if (workload->launcher && !(runner->job = ov_job_new(host, warnings, error))) {
+        return NULL;
+    }
     runner->stdout_path = g_build_filename(streams, "stdout", NULL);
     runner->stderr_path = g_build_filename(streams, "stderr", NULL);
     runner->reference_path = g_build_filename(streams, "baseline-stdout", NULL);
@@ -68,6 +72,7 @@ void ov_runner_free(OvRunner *runner)
     if (runner) {
         ov_workdir_free(runner->workdir);
         ov_checker_free(runner->checker);
+        ov_job_free(runner->job);
         g_free(runner->stdout_path);
         g_free(runner->stderr_path);
         g_free(runner->reference_path);
@@ -86,9 +91,9 @@ static GStrv settings_of(const OvVariant *variant)
     return settings;
 }
 
-static GStrv argv_of(const OvWorkload *workload, char *const *arguments, long threads)
+static GStrv argv_of(const OvWorkload *workload, char *const *arguments, const OvVariant *variant)
 {
-    g_auto(GStrv) filled = ov_arguments_for_threads(arguments, threads);
+    g_auto(GStrv) filled = ov_words_for_split(arguments, variant->ranks, variant->threads);
     GStrv argv = NULL;
     ov_words_addf(&argv, "%s%s", workload->run ? "" : "./", workload->executable);
     ov_words_extend(&argv, filled);
@@ -102,12 +107,19 @@ char *ov_run_command(const OvWorkload *workload, const OvVariant *variant)
         g_string_append_printf(command, "ulimit -s %s && ", workload->stack_limit);
     }
     g_auto(GStrv) settings = settings_of(variant);
+    if (workload->launcher) {
+        /* Each launcher has its own way to pass variables to other hosts; env works with all. */
+        g_auto(
+            GStrv) launcher = ov_words_for_split(workload->launcher, variant->ranks, variant->threads);
+        g_autofree char *start = ov_words_quote(launcher);
+        g_string_append_printf(command, "%s %s", start, settings ? "env " : "");
+    }
     for (char **setting = settings; setting && *setting; setting++) {
         const char *value = strchr(*setting, '=') + 1;
         g_autofree char *quoted = ov_word_quote(value);
         g_string_append_printf(command, "%.*s%s ", (int)(value - *setting), *setting, quoted);
     }
-    g_auto(GStrv) argv = argv_of(workload, workload->arguments, variant->threads);
+    g_auto(GStrv) argv = argv_of(workload, workload->arguments, variant);
     g_autofree char *call = ov_words_quote(argv);
     g_string_append(command, call);
     if (workload->stdin_file) {
@@ -181,8 +193,8 @@ static bool judge(OvRunner *runner, const OvRunRequest *request, char *const *ar
                   GError **error)
 {
     g_autoptr(GPtrArray) files = ov_workdir_written_files(runner->workdir, error);
-    OvOutput output = {runner->stdout_path, files, arguments, request->variant->threads,
-                       run->seconds};
+    OvOutput output = {runner->stdout_path,       files,        arguments,
+                       request->variant->threads, run->seconds, request->variant->ranks};
     if (!files) {
         return false;
     }
@@ -203,11 +215,26 @@ static bool judge(OvRunner *runner, const OvRunRequest *request, char *const *ar
     return !runner->workload->check || apply_check(runner, request->timeout_s, run, error);
 }
 
+static bool execute(OvRunner *runner, const OvRunRequest *request, OvCommand command,
+                    OvExit *ending, GError **error)
+{
+    const OvVariant *variant = request->variant;
+    g_auto(GStrv) launcher =
+        ov_words_for_split(runner->workload->launcher, variant->ranks, variant->threads);
+    g_auto(GStrv) through = runner->job ? ov_job_begin(runner->job, launcher, error) : NULL;
+    command.through = through;
+    return (!runner->job || through) &&
+           (request->execute
+                ? request->execute(request->watcher, runner->host, &command, ending, error)
+                : ov_process_run(runner->host, &command, ending, error)) &&
+           (!runner->job || ov_job_end(runner->job, runner->stdout_path, ending, error));
+}
+
 OvRun *ov_runner_run(OvRunner *runner, const OvRunRequest *request, GError **error)
 {
     g_auto(GStrv) env = settings_of(request->variant);
-    g_auto(GStrv) argv =
-        argv_of(runner->workload, ov_workdir_arguments(runner->workdir), request->variant->threads);
+    g_auto(
+        GStrv) argv = argv_of(runner->workload, ov_workdir_arguments(runner->workdir), request->variant);
     OvCommand command = {.argv = argv,
                          .executable = request->binary,
                          .env = env,
@@ -219,15 +246,21 @@ OvRun *ov_runner_run(OvRunner *runner, const OvRunRequest *request, GError **err
                          .large_stack = runner->workload->stack_limit != NULL};
     OvExit ending;
     if (!ov_workdir_reset(runner->workdir, error) ||
-        !(request->execute
-              ? request->execute(request->watcher, runner->host, &command, &ending, error)
-              : ov_process_run(runner->host, &command, &ending, error))) {
+        !execute(runner, request, command, &ending, error)) {
         return NULL;
     }
     g_autoptr(OvRun) run = record_ending(runner, &ending);
+    if (runner->job) {
+        ov_job_review(runner->job, request->variant, run);
+    }
     bool has_results = run->status == OV_STATUS_OK && request->results != OV_RESULTS_SKIP;
     return !has_results || judge(runner, request, argv + 1, run, error) ? g_steal_pointer(&run)
                                                                         : NULL;
+}
+
+const OvJob *ov_runner_job(const OvRunner *runner)
+{
+    return runner->job;
 }
 
 const char *ov_runner_output_path(const OvRunner *runner)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/process.h"
+#include "measure/job.h"
 #include "model/trial.h"
 #include "model/workload.h"
 
@@ -34,6 +35,9 @@ typedef struct {
 
 /* A crash, a timeout and a wrong result are in the run, with the program's last words. */
 OvRun *ov_runner_run(OvRunner *runner, const OvRunRequest *request, GError **error);
+
+/* The ranks of the current or last run; NULL without a launcher. */
+const OvJob *ov_runner_job(const OvRunner *runner);
 
 /* The file with the last run's standard output. */
 const char *ov_runner_output_path(const OvRunner *runner);

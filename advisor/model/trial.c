@@ -7,7 +7,7 @@ static const char *const PURPOSE_NAMES[] = {"warm_up", "search", "confirm", "pro
 static const OvField VARIANT_FIELDS[] = {
     OV_FIELD(OvVariant, compiler, TEXT), OV_FIELD(OvVariant, flags, WORDS),
     OV_FIELD(OvVariant, env, SETTINGS),  OV_FIELD(OvVariant, threads, COUNT),
-    OV_FIELD(OvVariant, patch, TEXT),
+    OV_FIELD(OvVariant, ranks, COUNT),   OV_FIELD(OvVariant, patch, TEXT),
 };
 OV_DEFINE_RECORD(OvVariant, ov_variant, VARIANT_FIELDS)
 

@@ -9,7 +9,8 @@ typedef struct {
     char *compiler; /* the driver to call */
     GStrv flags;    /* all that it needs but sources, -o and libraries */
     GStrv env;      /* beside OMP_NUM_THREADS, which `threads` sets */
-    long threads;
+    long threads;   /* of each rank */
+    long ranks;     /* unknown without a launcher */
     char *patch;
 } OvVariant;
 OV_DECLARE_RECORD(OvVariant, ov_variant)

@@ -13,6 +13,7 @@ static const OvField WORKLOAD_FIELDS[] = {
     OV_FIELD(OvWorkload, stdin_file, TEXT), OV_FIELD(OvWorkload, stack_limit, TEXT),
     OV_FIELD(OvWorkload, tolerance, REAL),  OV_FIELD(OvWorkload, ignore, WORDS),
     OV_FIELD(OvWorkload, check, TEXT),      OV_FIELD(OvWorkload, expect_exit, COUNT),
+    OV_FIELD(OvWorkload, launcher, WORDS),
 };
 OV_DEFINE_RECORD(OvWorkload, ov_workload, WORKLOAD_FIELDS)
 
@@ -61,16 +62,35 @@ OvLanguage ov_workload_link_language(const OvWorkload *workload)
     return language;
 }
 
-GStrv ov_arguments_for_threads(char *const *arguments, long threads)
+static void fill(GString *word, const char *placeholder, long count)
 {
-    g_autofree char *count = g_strdup_printf("%ld", threads);
+    g_autofree char *digits = g_strdup_printf("%ld", count);
+    g_string_replace(word, placeholder, digits, 0);
+}
+
+GStrv ov_words_for_split(char *const *words, long ranks, long threads)
+{
     GStrv filled = NULL;
-    for (; arguments && *arguments; arguments++) {
-        g_autoptr(GString) argument = g_string_new(*arguments);
-        g_string_replace(argument, "{threads}", count, 0);
-        ov_words_add(&filled, argument->str);
+    for (; words && *words; words++) {
+        g_autoptr(GString) word = g_string_new(*words);
+        fill(word, "{ranks}", MAX(1, ranks));
+        fill(word, "{threads}", threads);
+        ov_words_add(&filled, word->str);
     }
     return filled;
+}
+
+bool ov_words_mention(char *const *words, const char *placeholder)
+{
+    while (words && *words && !strstr(*words, placeholder)) {
+        words++;
+    }
+    return words && *words;
+}
+
+bool ov_workload_splits(const OvWorkload *workload)
+{
+    return ov_words_mention(workload->launcher, "{ranks}");
 }
 
 char *ov_workload_relative(const OvWorkload *workload, const char *path)

@@ -20,7 +20,8 @@ typedef struct {
     char *source_hash; /* of their contents */
     GStrv cflags;
     GStrv ldflags;
-    GStrv arguments; /* may hold {threads} */
+    GStrv launcher;  /* what starts the ranks, such as mpirun -np 2 */
+    GStrv arguments; /* these two may hold {threads} and {ranks} */
     GStrv inputs;
     char *stdin_file;
     char *stack_limit; /* for `ulimit -s`, if the usual stack is too small */
@@ -36,8 +37,12 @@ const char *ov_language_name(OvLanguage language);
 bool ov_workload_uses(const OvWorkload *workload, OvLanguage language);
 OvLanguage ov_workload_link_language(const OvWorkload *workload);
 
-/* `arguments` with each {threads} filled in. */
-GStrv ov_arguments_for_threads(char *const *arguments, long threads);
+/* `words` with each {ranks} and {threads} filled in. */
+GStrv ov_words_for_split(char *const *words, long ranks, long threads);
+bool ov_words_mention(char *const *words, const char *placeholder);
+
+/* Whether the number of ranks is ours to choose. */
+bool ov_workload_splits(const OvWorkload *workload);
 
 /* `path` as the user would type it: relative, if it lies in the working directory. */
 char *ov_workload_relative(const OvWorkload *workload, const char *path);

@@ -1,6 +1,6 @@
 /* Starts, times and reaps one program. It is a process of its own because a child inherits its
  * parent's peak memory, and because it still ends the program's children if ovadvise is killed. */
-#include "probe/launch.h"
+#include "probe/child.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -15,21 +15,7 @@
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
-
-static double now_s(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
-
-static bool redirect(int target, const char *path, int flags)
-{
-    int fd = open(path, flags, 0600);
-    return fd >= 0 && (fd == target || (dup2(fd, target) >= 0 && close(fd) == 0));
-}
 
 /* Done before the clock starts: truncating the last run's output can take a while. */
 static bool prepare(char **argv)
@@ -41,53 +27,11 @@ static bool prepare(char **argv)
         struct rlimit limit = ov_large_stack_limit();
         setrlimit(RLIMIT_STACK, &limit);
     }
-    return redirect(STDIN_FILENO, argv[OV_LAUNCH_STDIN], O_RDONLY) &&
-           redirect(STDOUT_FILENO, argv[OV_LAUNCH_STDOUT], create) &&
+    return ov_redirect(STDIN_FILENO, argv[OV_LAUNCH_STDIN], O_RDONLY) &&
+           ov_redirect(STDOUT_FILENO, argv[OV_LAUNCH_STDOUT], create) &&
            (one_stream ? dup2(STDOUT_FILENO, STDERR_FILENO) >= 0
-                       : redirect(STDERR_FILENO, argv[OV_LAUNCH_STDERR], create)) &&
+                       : ov_redirect(STDERR_FILENO, argv[OV_LAUNCH_STDERR], create)) &&
            chdir(argv[OV_LAUNCH_DIRECTORY]) == 0;
-}
-
-/* Returns the program's argv, which follows the changes. */
-static char **change_environment(char **change)
-{
-    for (; *change && strcmp(*change, "--") != 0; change++) {
-        if (strchr(*change, '=')) {
-            putenv(*change);
-        } else {
-            unsetenv(*change);
-        }
-    }
-    return *change ? change + 1 : change;
-}
-
-/* Returns the program's process id, or -1 with errno set. */
-static pid_t start(const char *executable, char **program_argv)
-{
-    int failure[2];
-    if (pipe2(failure, O_CLOEXEC) != 0) {
-        return -1;
-    }
-    pid_t pid = fork();
-    int reason = errno;
-    if (pid == 0) {
-        sigset_t none;
-        sigemptyset(&none);
-        sigprocmask(SIG_SETMASK, &none, NULL);
-        signal(SIGPIPE, SIG_DFL);
-        setpgid(0, 0);
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
-        execvp(executable, program_argv);
-        reason = errno;
-        _exit(write(failure[1], &reason, sizeof reason) > 0 ? 127 : 126);
-    }
-    close(failure[1]);
-    if (read(failure[0], &reason, sizeof reason) > 0) {
-        pid = -1;
-    }
-    close(failure[0]);
-    errno = reason;
-    return pid;
 }
 
 /* Returns when the program has ended, its time is up, or ovadvise has let go. */
@@ -95,7 +39,7 @@ static void watch(pid_t program, int signal_fd, double deadline_s, OvExit *endin
 {
     for (;;) {
         struct pollfd watched[] = {{signal_fd, POLLIN, 0}, {OV_LAUNCH_FD, POLLIN, 0}};
-        double left_ms = deadline_s > 0 ? (deadline_s - now_s()) * 1e3 : 1e9;
+        double left_ms = deadline_s > 0 ? (deadline_s - ov_now_s()) * 1e3 : 1e9;
         if (left_ms <= 0) {
             ending->timed_out = true;
             return;
@@ -112,10 +56,22 @@ static void watch(pid_t program, int signal_fd, double deadline_s, OvExit *endin
         int status = 0;
         for (pid_t ended; (ended = waitpid(-1, &status, WNOHANG)) > 0;) {
             if (ended == program) {
-                ending->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-                ending->code = WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+                ov_child_ended(status, ending);
                 return;
             }
+        }
+    }
+}
+
+/* mpirun and srun must end their ranks on other hosts, and remove their shared memory. */
+static void ask_to_end(pid_t program)
+{
+    const double grace_s = 4;
+    const useconds_t step_us = 10000;
+    double deadline_s = ov_now_s() + grace_s;
+    if (waitpid(program, NULL, WNOHANG) == 0 && kill(program, SIGTERM) == 0) {
+        while (waitpid(program, NULL, WNOHANG) == 0 && ov_now_s() < deadline_s) {
+            usleep(step_us);
         }
     }
 }
@@ -141,16 +97,6 @@ static void end_descendants(pid_t program)
     } while (waitpid(listed ? -1 : -program, NULL, 0) > 0);
 }
 
-static void add_usage(OvExit *ending)
-{
-    struct rusage usage;
-    getrusage(RUSAGE_CHILDREN, &usage);
-    ending->user_s = (double)usage.ru_utime.tv_sec + (double)usage.ru_utime.tv_usec * 1e-6;
-    ending->system_s = (double)usage.ru_stime.tv_sec + (double)usage.ru_stime.tv_usec * 1e-6;
-    ending->page_faults = usage.ru_minflt + usage.ru_majflt;
-    ending->peak_kib = usage.ru_maxrss;
-}
-
 int main(int argc, char **argv)
 {
     sigset_t watched;
@@ -169,18 +115,21 @@ int main(int argc, char **argv)
     }
 
     OvExit ending = {.code = -1};
-    char **program_argv = change_environment(argv + OV_LAUNCH_ENVIRONMENT);
+    char **program_argv = ov_change_environment(argv + OV_LAUNCH_ENVIRONMENT);
     double timeout_s = (double)strtoll(argv[OV_LAUNCH_TIMEOUT_MS], NULL, 10) * 1e-3;
     bool prepared = prepare(argv);
-    double start_s = now_s();
-    pid_t program = prepared ? start(argv[OV_LAUNCH_EXECUTABLE], program_argv) : -1;
+    double start_s = ov_now_s();
+    pid_t program = prepared ? ov_child_start(argv[OV_LAUNCH_EXECUTABLE], program_argv) : -1;
     if (program < 0) {
         ending.start_errno = errno;
     } else {
         watch(program, signal_fd, timeout_s > 0 ? start_s + timeout_s : 0, &ending);
-        ending.wall_s = now_s() - start_s;
+        ending.wall_s = ov_now_s() - start_s;
+        if (argv[OV_LAUNCH_GRACE][0] == '1') {
+            ask_to_end(program);
+        }
         end_descendants(program);
-        add_usage(&ending);
+        ov_children_usage(&ending);
     }
     return send(OV_LAUNCH_FD, &ending, sizeof ending, MSG_NOSIGNAL) > 0 ? EXIT_SUCCESS
                                                                         : EXIT_FAILURE;

@@ -22,6 +22,7 @@ typedef enum {
     OV_LAUNCH_STDERR,      /* the same path as stdout: one stream */
     OV_LAUNCH_TIMEOUT_MS,  /* 0: none */
     OV_LAUNCH_LARGE_STACK, /* 1: raise the stack limit to OV_LARGE_STACK_BYTES, if allowed */
+    OV_LAUNCH_GRACE,       /* 1: a program that must end gets SIGTERM and a few seconds first */
     OV_LAUNCH_ENVIRONMENT,
 } OvLaunchArgument;
 

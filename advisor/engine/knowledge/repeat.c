@@ -61,6 +61,8 @@ static bool asks_the_same(const OvWorkspace *workspace, const OvStudy *earlier)
     const OvVariant *then = earlier->baseline->variant;
     bool same = study->budget <= earlier->budget && g_strcmp0(now->compiler, then->compiler) == 0 &&
                 ov_words_equal(now->flags, then->flags) && now->threads == then->threads &&
+                now->ranks == then->ranks &&
+                ov_words_equal(study->program->launcher, earlier->program->launcher) &&
                 ov_same_compilers(study, earlier) &&
                 !ov_warned(earlier->warnings, "foreign_load") &&
                 !study->result_check->unchecked_reason == !earlier->result_check->unchecked_reason;
@@ -76,7 +78,7 @@ OvStudy *ov_earlier_search(OvWorkspace *workspace)
 {
     const OvRequest *request = workspace->request;
     if (!workspace->store || request->fresh || request->flag_sets->len > 0 ||
-        request->threads->len > 1) {
+        request->threads->len > 1 || ov_workload_splits(workspace->study->program)) {
         return NULL;
     }
     g_autofree char *identity = ov_program_identity(workspace->study->program);
@@ -84,8 +86,8 @@ OvStudy *ov_earlier_search(OvWorkspace *workspace)
     ov_store_scan_precedents(workspace->store, consider, &lookup);
     g_autoptr(OvStudy) earlier =
         lookup.study > 0 ? ov_store_load_study(workspace->store, lookup.study, NULL) : NULL;
-    bool is_usable = earlier && earlier->baseline && earlier->baseline->variant &&
-                     earlier->result_check &&
+    bool is_usable = earlier && earlier->program && earlier->baseline &&
+                     earlier->baseline->variant && earlier->result_check &&
                      ((OvPrecedent *)earlier->precedents->pdata[0])->speedup &&
                      asks_the_same(workspace, earlier);
     return is_usable ? g_steal_pointer(&earlier) : NULL;

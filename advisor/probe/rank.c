@@ -1,0 +1,121 @@
+/* Stands between the user's launcher and one rank. Only here can one see what the rank was given,
+ * set its variables whatever the launcher passes on, and keep its output and its usage apart. */
+#include "probe/rank.h"
+
+#include "probe/child.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    CANNOT_START = 127,
+    MOST_CPUS = 16384,
+};
+
+/* Slurm's comes last: an mpirun in a batch job inherits it. */
+static int rank_number(void)
+{
+    static const char *const names[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK",   "PMI_RANK",
+                                        "MV2_COMM_WORLD_RANK",  "PALS_RANKID", "SLURM_PROCID"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        const char *value = getenv(names[i]);
+        if (value) {
+            return (int)strtol(value, NULL, 10);
+        }
+    }
+    return -1;
+}
+
+static int allowed_cpus(void)
+{
+    cpu_set_t sets[MOST_CPUS / CPU_SETSIZE];
+    return sched_getaffinity(0, sizeof sets, sets) == 0 ? CPU_COUNT_S(sizeof sets, sets) : -1;
+}
+
+static long parent_of(long pid)
+{
+    char text[512] = "";
+    snprintf(text, sizeof text, "/proc/%ld/stat", pid);
+    int fd = open(text, O_RDONLY);
+    if (fd < 0) {
+        return 0;
+    }
+    ssize_t length = read(fd, text, sizeof text - 1);
+    close(fd);
+    text[length > 0 ? length : 0] = '\0';
+    const char *name_end = strrchr(text, ')');
+    return name_end ? strtol(name_end + strlen(") S"), NULL, 10) : 0;
+}
+
+static bool descends_from(long ancestor)
+{
+    long pid = getppid();
+    while (pid > 1 && pid != ancestor) {
+        pid = parent_of(pid);
+    }
+    return pid == ancestor;
+}
+
+static bool save(int fd, const OvRankRecord *record)
+{
+    return pwrite(fd, record, sizeof *record, 0) == sizeof *record;
+}
+
+/* The launcher must see what became of the program, to end the other ranks. */
+static int end_alike(const OvExit *ending)
+{
+    if (ending->signal) {
+        signal(ending->signal, SIG_DFL);
+        raise(ending->signal);
+    }
+    return ending->code >= 0 ? ending->code : CANNOT_START;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc <= OV_RANK_ENVIRONMENT) {
+        return CANNOT_START;
+    }
+    OvRankRecord record = {.rank = rank_number(),
+                           .pid = getpid(),
+                           .cpus = allowed_cpus(),
+                           .is_open_mpi = getenv("OMPI_COMM_WORLD_RANK") != NULL,
+                           .descends_from_study =
+                               descends_from(strtol(argv[OV_RANK_STUDY_PID], NULL, 10)),
+                           .start_s = ov_now_s(),
+                           .ending = {.code = -1}};
+    gethostname(record.host, sizeof record.host - 1);
+    char output[PATH_MAX];
+    char path[PATH_MAX + sizeof OV_RANK_RECORD_SUFFIX];
+    snprintf(output, sizeof output, "%s/" OV_RANK_OUTPUT_FORMAT, argv[OV_RANK_DIRECTORY],
+             record.host, record.rank, record.pid);
+    snprintf(path, sizeof path, "%s" OV_RANK_RECORD_SUFFIX, output);
+    int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    if (fd < 0 || !save(fd, &record) ||
+        !ov_redirect(STDOUT_FILENO, output, O_WRONLY | O_CREAT | O_APPEND)) {
+        fprintf(stderr, "ov-rank: %s cannot write %s: %s\n", record.host, path, strerror(errno));
+        return CANNOT_START;
+    }
+
+    signal(SIGCHLD, SIG_DFL);
+    char **program_argv = ov_change_environment(argv + OV_RANK_ENVIRONMENT);
+    pid_t program = ov_child_start(argv[OV_RANK_EXECUTABLE], program_argv);
+    int status = 0;
+    if (program < 0) {
+        record.ending.start_errno = errno;
+    } else if (TEMP_FAILURE_RETRY(waitpid(program, &status, 0)) == program) {
+        ov_child_ended(status, &record.ending);
+    }
+    record.ending.wall_s = ov_now_s() - record.start_s;
+    ov_children_usage(&record.ending);
+    record.has_ended = true;
+    return save(fd, &record) && close(fd) == 0 ? end_alike(&record.ending) : CANNOT_START;
+}
