@@ -26,6 +26,23 @@ bool ov_words_equal(char *const *a, char *const *b)
            (!a || !b || g_strv_equal((const char *const *)a, (const char *const *)b));
 }
 
+bool ov_letters_among(const char *word, size_t length, const char *words)
+{
+    while (*words) {
+        const char *end = strchrnul(words, ' ');
+        if (words + length == end && memcmp(word, words, length) == 0) {
+            return true;
+        }
+        words = end + (*end == ' ');
+    }
+    return false;
+}
+
+bool ov_word_among(const char *word, const char *words)
+{
+    return ov_letters_among(word, strlen(word), words);
+}
+
 void ov_words_add(GStrv *words, const char *word)
 {
     take(words, g_strdup(word));

@@ -10,6 +10,10 @@ size_t ov_words_count(char *const *words);
 bool ov_words_contain(char *const *words, const char *word);
 bool ov_words_equal(char *const *a, char *const *b);
 
+/* Whether `word` is one of the space-separated `words`; the second needs no NUL after it. */
+bool ov_word_among(const char *word, const char *words);
+bool ov_letters_among(const char *word, size_t length, const char *words);
+
 /* These append copies to `*words`, which may start as NULL. */
 void ov_words_add(GStrv *words, const char *word);
 void ov_words_addf(GStrv *words, const char *format, ...) G_GNUC_PRINTF(2, 3);

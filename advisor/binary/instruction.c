@@ -1,33 +1,21 @@
 #include "binary/instruction.h"
 
+#include "base/words.h"
+
 #include <elf.h>
 #include <glib.h>
 #include <string.h>
 
-static bool find_word(const char *mnemonic, const char *words, bool whole)
-{
-    for (const char *word = words; *word;) {
-        size_t length = 0;
-        while (word[length] && word[length] != ' ' && word[length] == mnemonic[length]) {
-            length++;
-        }
-        if ((!word[length] || word[length] == ' ') && (!whole || !mnemonic[length])) {
-            return true;
-        }
-        word = strchrnul(word + length, ' ');
-        word += *word == ' ';
-    }
-    return false;
-}
-
 bool ov_mnemonic_starts(const char *mnemonic, const char *stems)
 {
-    return find_word(mnemonic, stems, false);
-}
-
-bool ov_mnemonic_is(const char *mnemonic, const char *names)
-{
-    return find_word(mnemonic, names, true);
+    while (*stems) {
+        const char *end = strchrnul(stems, ' ');
+        if (strncmp(mnemonic, stems, end - stems) == 0) {
+            return true;
+        }
+        stems = end + (*end == ' ');
+    }
+    return false;
 }
 
 OvInstructionText ov_instruction_split(const char *text)
@@ -38,8 +26,8 @@ OvInstructionText ov_instruction_split(const char *text)
         g_strlcpy(result.mnemonic, result.operands, MIN(length + 1, sizeof result.mnemonic));
         result.operands += length + strspn(result.operands + length, " \t\n;");
     } while (*result.operands &&
-             ov_mnemonic_is(result.mnemonic, "lock rep repe repne repz notrack bnd data16 addr32 "
-                                             "rex64 cs ds {vex} {evex}"));
+             ov_word_among(result.mnemonic, "lock rep repe repne repz notrack bnd data16 addr32 "
+                                            "rex64 cs ds {vex} {evex}"));
     return result;
 }
 

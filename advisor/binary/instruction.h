@@ -40,9 +40,6 @@ OvInstructionText ov_instruction_split(const char *text);
 /* Whether the mnemonic starts with one of the space-separated `stems`. */
 bool ov_mnemonic_starts(const char *mnemonic, const char *stems);
 
-/* Whether it is one of the space-separated `names`. */
-bool ov_mnemonic_is(const char *mnemonic, const char *names);
-
 /* `machine` is EM_X86_64 or EM_AARCH64. */
 OvOperation ov_instruction_classify(int machine, const OvInstructionText *text);
 OvOperation ov_x86_classify(const OvInstructionText *text);

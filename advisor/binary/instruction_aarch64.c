@@ -1,5 +1,7 @@
 #include "binary/instruction.h"
 
+#include "base/words.h"
+
 #include <glib.h>
 #include <stdlib.h>
 #include <string.h>
@@ -40,19 +42,19 @@ static Register read_register(const char *operand)
 
 static OvFlow flow_of(const char *name)
 {
-    if (ov_mnemonic_is(name, "b br braa brab braaz brabz")) {
+    if (ov_word_among(name, "b br braa brab braaz brabz")) {
         return OV_FLOW_JUMP;
     }
-    if (ov_mnemonic_is(name, "bl") || ov_mnemonic_starts(name, "blr")) {
+    if (ov_word_among(name, "bl") || ov_mnemonic_starts(name, "blr")) {
         return OV_FLOW_CALL;
     }
     /* gcc writes b.ne as bne. */
     if (ov_mnemonic_starts(name, "b. bc.") ||
-        ov_mnemonic_is(name, "cbz cbnz tbz tbnz beq bne bcs bhs bcc blo bmi bpl bvs bvc bhi bls "
-                             "bge blt bgt ble")) {
+        ov_word_among(name, "cbz cbnz tbz tbnz beq bne bcs bhs bcc blo bmi bpl bvs bvc bhi bls "
+                            "bge blt bgt ble")) {
         return OV_FLOW_BRANCH;
     }
-    return ov_mnemonic_is(name, "ret retaa retab brk udf") ? OV_FLOW_END : OV_FLOW_NEXT;
+    return ov_word_among(name, "ret retaa retab brk udf") ? OV_FLOW_END : OV_FLOW_NEXT;
 }
 
 static int flops_per_lane(const char *name)
@@ -68,8 +70,8 @@ static int flops_per_lane(const char *name)
 static bool reduces(const char *name, Register first)
 {
     return first.lanes == 1 &&
-           (ov_mnemonic_is(name, "fadda") || g_str_has_suffix(name, "p") ||
-            (g_str_has_suffix(name, "v") && !ov_mnemonic_is(name, "fdiv"))) &&
+           (ov_word_among(name, "fadda") || g_str_has_suffix(name, "p") ||
+            (g_str_has_suffix(name, "v") && !ov_word_among(name, "fdiv"))) &&
            ov_mnemonic_starts(name, "fadd fmin fmax");
 }
 
@@ -78,7 +80,7 @@ OvOperation ov_aarch64_classify(const OvInstructionText *text)
     const char *name = text->mnemonic;
     OvOperation operation = {
         .flow = flow_of(name),
-        .is_padding = ov_mnemonic_is(name, "nop"),
+        .is_padding = ov_word_among(name, "nop"),
         .loads = ov_mnemonic_starts(name, "ld"),
         .stores = ov_mnemonic_starts(name, "st"),
     };

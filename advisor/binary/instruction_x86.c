@@ -1,5 +1,7 @@
 #include "binary/instruction.h"
 
+#include "base/words.h"
+
 #include <glib.h>
 #include <string.h>
 
@@ -75,8 +77,7 @@ static int scalar_bits(const char *name, const char *type)
     if (ov_mnemonic_starts(name, "movq movlp movhp pinsrq pextrq")) {
         return 64;
     }
-    if (ov_mnemonic_is(name, "movd insertps extractps") ||
-        ov_mnemonic_starts(name, "pinsr pextr")) {
+    if (ov_word_among(name, "movd insertps extractps") || ov_mnemonic_starts(name, "pinsr pextr")) {
         return 32;
     }
     return name[0] != 'p' && type[0] == 's' ? element_bits(type) : 0;

@@ -1,5 +1,7 @@
 #include "binary/loop_statements.h"
 
+#include "base/encoding.h"
+
 #include <string.h>
 
 GArray *ov_loop_statements_read(const char *path)
@@ -9,7 +11,7 @@ GArray *ov_loop_statements_read(const char *path)
         !g_file_get_contents(path, &text, NULL, NULL)) {
         return g_array_new(false, false, sizeof(OvLoopStatement));
     }
-    const char *start = g_str_has_prefix(text, "\xef\xbb\xbf") ? text + 3 : text;
+    const char *start = text + ov_byte_order_mark_length(text);
     GArray *statements =
         g_regex_match_simple("\\.f(or|tn|pp|\\d\\d)?$", path, G_REGEX_CASELESS | G_REGEX_RAW, 0)
             ? ov_loop_statements_of_fortran(start, !g_ascii_isdigit(path[strlen(path) - 1]))

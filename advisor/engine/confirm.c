@@ -21,7 +21,7 @@ static double rounds_to_prove(const OvContest *contest, const OvContender *final
     double gain = finalist == contest->baseline
                       ? HOPED_GAIN
                       : log(contest->baseline->trial->seconds / finalist->trial->seconds);
-    double rounds = 10 + 2 * pow(7 * ov_contest_noise(contest) / fmax(gain, 1e-3), 2);
+    double rounds = 10 + 2 * pow(7 * contest->noise / fmax(gain, 1e-3), 2);
     return CLAMP(rounds, FEWEST_ROUNDS, MOST_ROUNDS);
 }
 

@@ -31,6 +31,7 @@ OvContest *ov_contest_new(OvLab *lab, OvStudy *study, const OvCatalog *catalog,
     contest->catalog = catalog;
     contest->run_timeout_s = run_timeout_s;
     contest->leader_s = NAN;
+    contest->noise = ov_noise_estimate(NULL, 0);
     contest->contenders = g_ptr_array_new_with_free_func((GDestroyNotify)ov_contender_free);
     contest->random = g_rand_new_with_seed((guint32)study->seed);
     return contest;
@@ -82,6 +83,15 @@ static OvContender *find_same_build(const GPtrArray *contenders, const OvContend
         }
     }
     return NULL;
+}
+
+void ov_contest_challenge(OvContest *contest, GPtrArray *challengers, OvChoice choice,
+                          const OvContender *leader)
+{
+    OvContender *challenger = ov_contest_enter(contest, choice);
+    if (challenger != leader && !g_ptr_array_find(challengers, challenger, NULL)) {
+        g_ptr_array_add(challengers, challenger);
+    }
 }
 
 bool ov_contest_needs_build(const OvContest *contest, const OvContender *contender)
@@ -186,6 +196,22 @@ static double timeout_for(const OvContest *contest, const OvContender *contender
     return fmin(patience_s, affordable_s);
 }
 
+static double noise_so_far(const OvContest *contest)
+{
+    g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(double));
+    for (guint i = 0; i < contest->contenders->len; i++) {
+        const GArray *timings = ((OvContender *)contest->contenders->pdata[i])->timings;
+        for (guint k = 1; k < timings->len; k++) {
+            const OvTiming *timing = &g_array_index(timings, OvTiming, k);
+            if (timing[-1].round + 1 == timing->round && timing[-1].purpose != OV_PURPOSE_WARM_UP) {
+                double step = log(timing->seconds / timing[-1].seconds);
+                g_array_append_val(steps, step);
+            }
+        }
+    }
+    return ov_noise_estimate((double *)steps->data, steps->len);
+}
+
 bool ov_contest_run_round(OvContest *contest, GPtrArray *contenders, OvPurpose purpose,
                           GError **error)
 {
@@ -210,6 +236,7 @@ bool ov_contest_run_round(OvContest *contest, GPtrArray *contenders, OvPurpose p
         }
         ov_contender_add_run(contender, run);
     }
+    contest->noise = noise_so_far(contest);
     return true;
 }
 
@@ -239,22 +266,6 @@ double ov_contest_time_left_s(const OvContest *contest)
 {
     return contest->study->budget - contest->reserved_s - contest->withheld_s -
            remedies_reserve_s(contest) - contest->lab->elapsed_s(contest->lab);
-}
-
-double ov_contest_noise(const OvContest *contest)
-{
-    g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(double));
-    for (guint i = 0; i < contest->contenders->len; i++) {
-        const GArray *timings = ((OvContender *)contest->contenders->pdata[i])->timings;
-        for (guint k = 1; k < timings->len; k++) {
-            const OvTiming *timing = &g_array_index(timings, OvTiming, k);
-            if (timing[-1].round + 1 == timing->round && timing[-1].purpose != OV_PURPOSE_WARM_UP) {
-                double step = log(timing->seconds / timing[-1].seconds);
-                g_array_append_val(steps, step);
-            }
-        }
-    }
-    return ov_noise_estimate((double *)steps->data, steps->len);
 }
 
 double ov_least_gain(double seconds)

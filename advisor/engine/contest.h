@@ -21,6 +21,7 @@ typedef struct {
     double withheld_s;       /* of the budget, not to be spent at all */
     GRand *random;
     long rounds;
+    double noise;              /* the relative spread of one run, from all rounds so far */
     double build_s;            /* what one more build is expected to take */
     double foreign_s, timed_s; /* since the last ov_contest_was_crowded */
 } OvContest;
@@ -36,6 +37,10 @@ OvContender *ov_contest_enter(OvContest *contest, OvChoice choice);
 
 /* The same, but always new: what the user asked for gets a row even if it repeats another. */
 OvContender *ov_contest_enter_anew(OvContest *contest, OvChoice choice);
+
+/* Enters a choice, and lists it among the challengers unless it is there or is the leader. */
+void ov_contest_challenge(OvContest *contest, GPtrArray *challengers, OvChoice choice,
+                          const OvContender *leader);
 
 /* Whether running it would take a new build first. */
 bool ov_contest_needs_build(const OvContest *contest, const OvContender *contender);
@@ -56,9 +61,6 @@ bool ov_contest_run_round(OvContest *contest, GPtrArray *contenders, OvPurpose p
 
 /* Without what is kept for the steps after the confirmation. */
 double ov_contest_time_left_s(const OvContest *contest);
-
-/* The relative spread of one run, from all so far. */
-double ov_contest_noise(const OvContest *contest);
 
 /* The least gain worth having over a variant that takes this long. */
 double ov_least_gain(double seconds);

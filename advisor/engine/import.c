@@ -1,11 +1,10 @@
 #include "engine/import.h"
 
+#include "base/encoding.h"
 #include "import/oneview.h"
 #include "model/parcel_json.h"
 
 #include <string.h>
-
-static const char UTF8_MARK[] = "\xef\xbb\xbf";
 
 /* As UTF-8 without a byte-order mark. PowerShell redirects output as UTF-16. */
 static char *read_text(const char *path, gsize *length, GError **error)
@@ -20,10 +19,9 @@ static char *read_text(const char *path, gsize *length, GError **error)
         char *text = g_convert(bytes, (gssize)*length, "UTF-8", "UTF-16", NULL, length, NULL);
         return text ? text : g_strdup("");
     }
-    if (g_str_has_prefix(bytes, UTF8_MARK)) {
-        *length -= strlen(UTF8_MARK);
-        memmove(bytes, bytes + strlen(UTF8_MARK), *length + 1);
-    }
+    size_t mark = ov_byte_order_mark_length(bytes);
+    *length -= mark;
+    memmove(bytes, bytes + mark, *length + 1);
     return g_steal_pointer(&bytes);
 }
 

@@ -2,15 +2,6 @@
 
 #include "engine/treatment.h"
 
-static void enter(OvContest *contest, GPtrArray *challengers, OvChoice choice,
-                  const OvContender *leader)
-{
-    OvContender *challenger = ov_contest_enter(contest, choice);
-    if (challenger != leader && !g_ptr_array_find(challengers, challenger, NULL)) {
-        g_ptr_array_add(challengers, challenger);
-    }
-}
-
 static OvChoice under(OvChoice choice, OvCompiler *compiler, const OvSearchSpace *space)
 {
     choice.base_flags = compiler == choice.compiler ? choice.base_flags : space->plain_flags;
@@ -27,7 +18,7 @@ GPtrArray *ov_suggested_flags(OvContest *contest, const OvSearchSpace *space,
         OvChoice recalled = space->recalled;
         recalled.tweaks |=
             leader->choice.tweaks & (contest->catalog->run_time | contest->catalog->patches);
-        enter(contest, challengers, recalled, leader);
+        ov_contest_challenge(contest, challengers, recalled, leader);
     }
     OvChoice choice = leader->choice;
     for (guint i = 0; !contest->bars_relaxed_maths && i < space->treatments->len; i++) {
@@ -40,7 +31,8 @@ GPtrArray *ov_suggested_flags(OvContest *contest, const OvSearchSpace *space,
         }
     }
     for (guint i = 0; choice.tweaks != leader->choice.tweaks && i < space->compilers->len; i++) {
-        enter(contest, challengers, under(choice, space->compilers->pdata[i], space), leader);
+        ov_contest_challenge(contest, challengers, under(choice, space->compilers->pdata[i], space),
+                             leader);
     }
     return challengers;
 }
@@ -74,8 +66,9 @@ static void enter_options(OvContest *contest, GPtrArray *challengers, const OvTr
     for (guint i = 0; i < treatment->options->len; i++) {
         OvTweakSet option = g_array_index(treatment->options, OvTweakSet, i);
         if (option & contest->catalog->patches) {
-            enter(contest, challengers,
-                  ov_treatment_apply(contest, treatment, option, leader->choice), leader);
+            ov_contest_challenge(contest, challengers,
+                                 ov_treatment_apply(contest, treatment, option, leader->choice),
+                                 leader);
         }
     }
 }
@@ -86,19 +79,20 @@ GPtrArray *ov_suggested_patches(OvContest *contest, const OvSearchSpace *space,
     GPtrArray *challengers = g_ptr_array_new();
     bool is_for_vectors = false;
     OvChoice all = together(contest, space, leader->choice, NULL, &is_for_vectors);
-    enter(contest, challengers, all, leader);
+    ov_contest_challenge(contest, challengers, all, leader);
     /* The compiler that was faster on the old text need not be the one that vectorizes the new. */
     for (guint i = 0;
          is_for_vectors && all.tweaks != leader->choice.tweaks && i < space->compilers->len; i++) {
-        enter(contest, challengers, under(all, space->compilers->pdata[i], space), leader);
+        ov_contest_challenge(contest, challengers, under(all, space->compilers->pdata[i], space),
+                             leader);
     }
     for (guint i = 0; i < space->treatments->len; i++) {
         const OvTreatment *treatment = space->treatments->pdata[i];
         OvTweakSet held = ov_treatment_held(contest, treatment, leader->choice);
         if (ov_treatment_may_steer(treatment) && (!held || (held & contest->catalog->patches))) {
-            enter(contest, challengers,
-                  together(contest, space, leader->choice, treatment->site, &is_for_vectors),
-                  leader);
+            ov_contest_challenge(
+                contest, challengers,
+                together(contest, space, leader->choice, treatment->site, &is_for_vectors), leader);
             enter_options(contest, challengers, treatment, leader);
         }
     }

@@ -76,7 +76,7 @@ static OvStanding standing_against(const OvContest *contest, const OvRace *race,
     g_autoptr(GArray) gains = ov_contender_gains(contender, reference, race->first_round);
     return gains->len == 0
                ? (OvStanding){0}
-               : ov_standing((double *)gains->data, gains->len, ov_contest_noise(contest),
+               : ov_standing((double *)gains->data, gains->len, contest->noise,
                              (race->goal == OV_RACE_FOR_PARITY ? ov_least_loss : ov_least_gain)(
                                  reference->trial->seconds));
 }

@@ -104,15 +104,6 @@ static bool soften_maths(OvLine *line, OvContender *anchor, OvTweakSet suspects,
     return race_for_parity(line, anchor, milder, error);
 }
 
-static void add_if_simpler(OvContest *contest, GPtrArray *simpler, const OvContender *leader,
-                           OvChoice choice)
-{
-    OvContender *contender = ov_contest_enter(contest, choice);
-    if (contender != leader && !g_ptr_array_find(simpler, contender, NULL)) {
-        g_ptr_array_add(simpler, contender);
-    }
-}
-
 bool ov_strip(OvLine *line, OvTweakSet suspects, OvCompiler *usual_compiler, GError **error)
 {
     OvContest *contest = line->contest;
@@ -127,16 +118,16 @@ bool ov_strip(OvLine *line, OvTweakSet suspects, OvCompiler *usual_compiler, GEr
         if (pass > 0) {
             /* Each of these could go alone; most often they can all go together. */
             choice.tweaks &= ~suspects;
-            add_if_simpler(contest, simpler, leader, choice);
+            ov_contest_challenge(contest, simpler, choice, leader);
         }
         for (size_t i = contest->catalog->count; i-- > 0;) {
             choice.tweaks = leader->choice.tweaks & ~(suspects & OV_TWEAK(i));
-            add_if_simpler(contest, simpler, leader, choice);
+            ov_contest_challenge(contest, simpler, choice, leader);
         }
         if (usual_compiler) {
             choice = leader->choice;
             choice.compiler = usual_compiler;
-            add_if_simpler(contest, simpler, leader, choice);
+            ov_contest_challenge(contest, simpler, choice, leader);
         }
         if (!race_for_parity(line, anchor, simpler, error)) {
             return false;

@@ -1,5 +1,6 @@
 #include "profile/analysis.h"
 
+#include "machine/describe.h"
 #include "model/warning.h"
 #include "profile/function_table.h"
 #include "profile/placement.h"
@@ -85,6 +86,7 @@ OvProfile *ov_profile_from_sampling(const OvSampling *sampling, const OvTopology
         profile->flops_source = g_strdup("counters");
     }
     warn_of_gaps(profile, sampling, warnings);
-    ov_function_table_fill(profile, sampling, warnings);
+    g_autoptr(OvMachine) machine = ov_machine_describe(topology, NAN);
+    ov_function_table_fill(profile, sampling, (int)MAX(0, machine->vector_bits), warnings);
     return profile;
 }

@@ -4,7 +4,6 @@
 #include "model/warning.h"
 #include "profile/category.h"
 #include "profile/loop_table.h"
-#include "profile/vector_width.h"
 
 #include <string.h>
 
@@ -229,11 +228,11 @@ static void warn_of_file(const File *file, double cpu_seconds, GPtrArray *warnin
     }
 }
 
-static bool find_loops_in(File *file, GPtrArray *warnings)
+static bool find_loops_in(File *file, int vector_bits, GPtrArray *warnings)
 {
     g_autoptr(GError) error = NULL;
     if (!file->finder) {
-        file->finder = ov_loop_finder_new(file->module, ov_widest_vector_bits(), &error);
+        file->finder = ov_loop_finder_new(file->module, vector_bits, &error);
     }
     if (error) {
         ov_warn(warnings, "no_loops", "the loops of %s are unknown: %s", file->name,
@@ -242,7 +241,8 @@ static bool find_loops_in(File *file, GPtrArray *warnings)
     return file->finder != NULL;
 }
 
-static void add_row(OvProfile *profile, const OvColumns *columns, Group *group, GPtrArray *warnings)
+static void add_row(OvProfile *profile, const OvColumns *columns, Group *group, int vector_bits,
+                    GPtrArray *warnings)
 {
     OvRow *row = g_steal_pointer(&group->row);
     row->id = profile->functions->len;
@@ -255,12 +255,13 @@ static void add_row(OvProfile *profile, const OvColumns *columns, Group *group, 
     *ov_categories_member(profile->categories, row->category) += row->coverage;
     File *file = group->file;
     if (file && file->module && is_users_code(row->category) &&
-        row->coverage >= LEAST_COVERAGE_FOR_LOOPS && find_loops_in(file, warnings)) {
+        row->coverage >= LEAST_COVERAGE_FOR_LOOPS && find_loops_in(file, vector_bits, warnings)) {
         ov_loop_table_add(profile->loops, columns, row, file->finder, group->hits);
     }
 }
 
-void ov_function_table_fill(OvProfile *profile, const OvSampling *sampling, GPtrArray *warnings)
+void ov_function_table_fill(OvProfile *profile, const OvSampling *sampling, int vector_bits,
+                            GPtrArray *warnings)
 {
     g_autoptr(OvCategorizer) categorizer = ov_categorizer_new();
     g_autoptr(GHashTable) files = g_hash_table_new_full(NULL, NULL, NULL, file_free);
@@ -287,7 +288,7 @@ void ov_function_table_fill(OvProfile *profile, const OvSampling *sampling, GPtr
             warn_of_file(group->file, profile->cpu_seconds, warnings);
         }
         if (group->seconds > 1e-9) {
-            add_row(profile, columns, group, warnings);
+            add_row(profile, columns, group, vector_bits, warnings);
         }
     }
 }

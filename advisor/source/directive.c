@@ -1,5 +1,7 @@
 #include "source/directive.h"
 
+#include "base/words.h"
+
 #include <string.h>
 
 static const char COMBINING_WORDS[] =
@@ -9,17 +11,6 @@ static const char WORDS_BEFORE_CLAUSES[] = "ordered cancel cancellation";
 static const char LONE_WORDS[] = "barrier flush taskwait taskyield cancel cancellation scan depobj "
                                  "threadprivate declare begin end requires update enter exit "
                                  "allocate nothing error interop";
-
-static bool is_among(const char *word, const char *words)
-{
-    size_t length = strlen(word);
-    for (const char *at = words; length > 0 && (at = strstr(at, word)); at++) {
-        if ((at == words || at[-1] == ' ') && (at[length] == ' ' || at[length] == '\0')) {
-            return true;
-        }
-    }
-    return false;
-}
 
 /* The next token of a preprocessor line; empty at the line's end. */
 static OvSpan token_after(const OvFile *file, guint offset)
@@ -67,11 +58,11 @@ static void clear_clause(void *clause)
 static bool continues_name(const OvDirective *directive, const OvClause *word)
 {
     if (directive->clauses->len > 0 || directive->argument ||
-        is_among(directive->name, WORDS_BEFORE_CLAUSES)) {
+        ov_word_among(directive->name, WORDS_BEFORE_CLAUSES)) {
         return false;
     }
-    return is_among(directive->name, WORDS_BEFORE_ANY_NAME) ||
-           (!word->argument && is_among(word->name, COMBINING_WORDS)) ||
+    return ov_word_among(directive->name, WORDS_BEFORE_ANY_NAME) ||
+           (!word->argument && ov_word_among(word->name, COMBINING_WORDS)) ||
            (g_str_equal(directive->name, "target") && g_str_equal(word->name, "update"));
 }
 
@@ -133,14 +124,14 @@ void ov_directive_free(OvDirective *directive)
 
 bool ov_directive_is(const OvDirective *directive, const char *word)
 {
-    return is_among(word, directive->name);
+    return ov_word_among(word, directive->name);
 }
 
 bool ov_directive_stands_alone(const OvDirective *directive)
 {
     g_auto(GStrv) words = g_strsplit(directive->name, " ", -1);
     for (char **word = words; *word; word++) {
-        if (is_among(*word, LONE_WORDS)) {
+        if (ov_word_among(*word, LONE_WORDS)) {
             return true;
         }
     }
@@ -163,7 +154,7 @@ const OvClause *ov_directive_clause(const OvDirective *directive, const char *na
  * linear and aligned it is the other way round. */
 static bool lists(const OvClause *clause, const char *variable)
 {
-    bool modifier_last = is_among(clause->name, "linear aligned");
+    bool modifier_last = ov_word_among(clause->name, "linear aligned");
     bool found = false;
     int depth = 0;
     for (const char *at = clause->argument; *at;) {
@@ -186,7 +177,8 @@ const OvClause *ov_directive_listing(const OvDirective *directive, const char *c
 {
     for (guint i = 0; i < directive->clauses->len; i++) {
         const OvClause *clause = &g_array_index(directive->clauses, OvClause, i);
-        if (clause->argument && is_among(clause->name, clause_names) && lists(clause, variable)) {
+        if (clause->argument && ov_word_among(clause->name, clause_names) &&
+            lists(clause, variable)) {
             return clause;
         }
     }

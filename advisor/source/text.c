@@ -1,8 +1,8 @@
 #include "source/text.h"
 
-#include <string.h>
+#include "base/encoding.h"
 
-static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
+#include <string.h>
 
 OvFile *ov_file_new(const char *path, const char *text, guint length)
 {
@@ -12,7 +12,7 @@ OvFile *ov_file_new(const char *path, const char *text, guint length)
     file->length = length;
     file->line_starts = g_array_new(FALSE, FALSE, sizeof(guint));
     file->inactive = g_array_new(FALSE, FALSE, sizeof(OvSpan));
-    guint start = g_str_has_prefix(file->text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+    guint start = ov_byte_order_mark_length(file->text);
     g_array_append_val(file->line_starts, start);
     for (guint i = 0; i < length; i++) {
         if (text[i] == '\n' || (text[i] == '\r' && file->text[i + 1] != '\n')) {

@@ -1,5 +1,6 @@
 #include "source/units.h"
 
+#include "base/encoding.h"
 #include "base/words.h"
 #include "model/record_json.h"
 #include "source/reader/arguments.h"
@@ -8,7 +9,6 @@
 #include <string.h>
 
 static const char DATABASE_NAME[] = "compile_commands.json";
-static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
 static const char REMEDY[] = "Let the build write it again, or move it away and pass -I and -D";
 
 GPtrArray *ov_units_of(const OvWorkload *program, char *const *more_flags)
@@ -111,9 +111,7 @@ GPtrArray *ov_compile_commands_read(const char *path, GError **error)
         return NULL;
     }
     json_error_t complaint;
-    g_autoptr(json_t) entries =
-        json_loads(text + (g_str_has_prefix(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0),
-                   0, &complaint);
+    g_autoptr(json_t) entries = json_loads(text + ov_byte_order_mark_length(text), 0, &complaint);
     if (!json_is_array(entries)) {
         ov_fail(error, OV_ERROR_DATA, "%s:%d: %s. %s", path, entries ? 1 : MAX(1, complaint.line),
                 entries ? "it is no list of compile commands" : complaint.text, REMEDY);

@@ -34,18 +34,37 @@ static void add_path(GHashTable *paths, const OvWorkload *workload, const char *
                                 : g_build_filename(workload->directory, name, NULL));
 }
 
-/* Make escapes as a shell does, but for quotes. A misread name is no file, and so is not cached. */
+GStrv ov_make_rule_prerequisites(const char *rule)
+{
+    g_autoptr(
+        GRegex) word = g_regex_new("(?:\\\\[ \\t]|\\\\(?!\\n)|[^ \\t\\n\\\\])+", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) escape = g_regex_new("\\\\(?=[ \\t#:])|\\$(?=\\$)", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    GStrv names = g_new0(char *, 1);
+    bool is_prerequisite = false;
+    for (g_regex_match(word, rule, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_autofree char *escaped = g_match_info_fetch(match, 0);
+        g_autofree char *name = g_regex_replace_literal(escape, escaped, -1, 0, "", 0, NULL);
+        if (g_str_has_suffix(escaped, ":")) {
+            is_prerequisite = true;
+        } else if (is_prerequisite) {
+            ov_words_add(&names, name);
+        }
+    }
+    return names;
+}
+
+/* A misread name is no file, and so is not cached. */
 static bool add_make_rule(GHashTable *paths, const OvWorkload *workload, const char *rule_path)
 {
     g_autofree char *rule = NULL;
-    g_auto(GStrv) words = NULL;
-    if (!g_file_get_contents(rule_path, &rule, NULL, NULL) || !ov_words_parse(&words, rule, NULL)) {
+    if (!g_file_get_contents(rule_path, &rule, NULL, NULL)) {
         return false;
     }
-    for (char **word = words; word && *word; word++) {
-        if (**word && !g_str_has_suffix(*word, ":")) {
-            add_path(paths, workload, *word);
-        }
+    g_auto(GStrv) names = ov_make_rule_prerequisites(rule);
+    for (char **name = names; *name; name++) {
+        add_path(paths, workload, *name);
     }
     return true;
 }

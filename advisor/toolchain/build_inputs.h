@@ -11,3 +11,6 @@ char *ov_build_key(const OvWorkload *workload, const OvCompiler *compiler, char 
  * them cannot be read. */
 GStrv ov_build_inputs(const OvWorkload *workload, const OvCompiler *compiler, char *const *flags,
                       const char *directory);
+
+/* The files that a make rule depends on, as compilers write one for -M. */
+GStrv ov_make_rule_prerequisites(const char *rule);

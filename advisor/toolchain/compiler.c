@@ -274,12 +274,6 @@ char *ov_compiler_setting(const OvCompiler *compiler, const char *key)
     return value ? value : ov_family_setting(compiler->family, key);
 }
 
-bool ov_compiler_is_like(const OvCompiler *compiler, const char *family)
-{
-    g_autofree char *like = ov_compiler_setting(compiler, "like");
-    return g_str_equal(compiler->family, family) || g_strcmp0(like, family) == 0;
-}
-
 static bool leaves_relaxed_defaults(const OvCompiler *compiler, char *const *flags)
 {
     g_autofree char *chosen = ov_compiler_setting(compiler, "maths_chosen");

@@ -42,9 +42,6 @@ bool ov_compiler_accepts(OvHost *host, OvCompiler *compiler, char *const *flags)
 /* A key of its family in rules/compilers.ini, or NULL. */
 char *ov_compiler_setting(const OvCompiler *compiler, const char *key);
 
-/* Whether it is of this family, or takes that family's flags as armclang takes clang's. */
-bool ov_compiler_is_like(const OvCompiler *compiler, const char *family);
-
 /* What to add to `flags` so that the compiler's defaults do not relax maths. NULL if they do not,
  * or if `flags` already choose how exact maths is. */
 char *const *ov_compiler_strict_flags(const OvCompiler *compiler, char *const *flags);

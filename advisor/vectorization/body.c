@@ -1,5 +1,7 @@
 #include "vectorization/body.h"
 
+#include "base/words.h"
+
 #include <elf.h>
 #include <stdlib.h>
 #include <string.h>
@@ -111,7 +113,7 @@ static void count_data(OvLoopBody *body, const OvOperation *operation,
                        const OvInstructionText *text, bool is_arm)
 {
     int bits = vector_bits(operation, text);
-    bool adds_lanes_in_order = ov_mnemonic_is(text->mnemonic, "fadda");
+    bool adds_lanes_in_order = ov_word_among(text->mnemonic, "fadda");
     body->sums_in_order |= adds_lanes_in_order;
     body->gathers |= operation->gathers;
     if (bits == 0) {
@@ -152,7 +154,7 @@ static int count_copies(OvModule *module, OvDecoder *decoder, const GArray *inst
             continue;
         }
         OvInstructionText text = ov_instruction_split(ov_decoder_text(decoder, instruction));
-        int weight = ov_mnemonic_is(text.mnemonic, "stp") ? 2 : 1;
+        int weight = ov_word_among(text.mnemonic, "stp") ? 2 : 1;
         gsize line = ov_module_place(module, instruction->address).user.line;
         text.mnemonic[operation->stores ? 0 : strlen("vadd")] = '\0'; /* forms of one operation */
         void *key = GSIZE_TO_POINTER(line << 32 | g_str_hash(text.mnemonic));

@@ -48,9 +48,9 @@ static char *driver_of(const OvCompilation *compilation)
 /* Flags that write files of their own, hide the code or its lines, or would take our remarks. */
 static bool is_in_the_way(const char *flag)
 {
-    return ov_mnemonic_is(flag, "-M -MM -MD -MMD -MP -MG -S -E -c -s -fsyntax-only -emit-llvm -ipo "
-                                "-ftest-coverage --coverage -fstack-usage -gsplit-dwarf -gtoggle "
-                                "-gno-inline-line-tables") ||
+    return ov_word_among(flag, "-M -MM -MD -MMD -MP -MG -S -E -c -s -fsyntax-only -emit-llvm -ipo "
+                               "-ftest-coverage --coverage -fstack-usage -gsplit-dwarf -gtoggle "
+                               "-gno-inline-line-tables") ||
            ov_mnemonic_starts(flag,
                               "-MF -MT -MQ -MJ -Wp,-M -save-temps --save-temps -flto -fdump- "
                               "-fopt-info -fsave-optimization-record -foptimization-record "
@@ -62,7 +62,7 @@ static void add_flags(const OvCompilation *compilation, char *const *flags, GStr
 {
     for (; flags && *flags; flags++) {
         const char *flag = *flags;
-        if (ov_mnemonic_is(flag, "-MF -MT -MQ -MJ -o") && flags[1]) {
+        if (ov_word_among(flag, "-MF -MT -MQ -MJ -o") && flags[1]) {
             flags++;
         } else if (is_fortran(compilation) && ov_mnemonic_starts(flag, "-I -J")) {
             const char *path = flag[2] || !flags[1] ? flag + 2 : *++flags;
@@ -220,7 +220,7 @@ static bool write_stand_ins(const char *object, const char *path, GError **error
 static void add_target_flags(char *const *flags, GStrv *argv)
 {
     for (; flags && *flags; flags++) {
-        bool takes_word = ov_mnemonic_is(*flags, "-target --sysroot -B") && flags[1];
+        bool takes_word = ov_word_among(*flags, "-target --sysroot -B") && flags[1];
         if (takes_word || ov_mnemonic_starts(*flags, "--target= --sysroot= --gcc- -B -m32 -mx32")) {
             ov_words_add(argv, *flags);
         }

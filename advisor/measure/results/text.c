@@ -1,5 +1,6 @@
 #include "measure/results/text.h"
 
+#include "base/encoding.h"
 #include "measure/results/labels.h"
 #include "measure/results/spans.h"
 
@@ -8,8 +9,6 @@
 enum {
     QUOTE_BYTES = 120,
 };
-
-static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
 
 /* Control characters that no terminal output has; and NUL, at which a search ends anyway. */
 static const char BINARY_BYTES[] = "\1\2\3\4\5\6\16\17\20\21\22\23\24\25\26\27\30\31\34\35\36\37";
@@ -119,7 +118,7 @@ OvText *ov_text_read(const OvReader *reader, GBytes *content, long threads, doub
         .columns = g_array_new(FALSE, TRUE, sizeof(OvColumn)),
     };
     OvLine line = {.number = 1};
-    line.start = size > 0 && g_str_has_prefix(bytes, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+    line.start = size > 0 ? ov_byte_order_mark_length(bytes) : 0;
     while (line.start < size) {
         guint32 line_break = line.start + strcspn(bytes + line.start, "\r\n");
         line.end = line_break;

@@ -2,6 +2,7 @@
  * probe/flop_runtime.h describes. */
 #include "profile/flops/flops.h"
 
+#include "base/words.h"
 #include "binary/instruction.h"
 
 #include <elf.h>
@@ -27,8 +28,8 @@ static const char *skip_blanks(const char *text)
 
 static bool switches_section(const char *statement)
 {
-    return *statement == '.' && ov_mnemonic_is(ov_instruction_split(statement).mnemonic,
-                                               ".section .text .data .bss .pushsection");
+    return *statement == '.' && ov_word_among(ov_instruction_split(statement).mnemonic,
+                                              ".section .text .data .bss .pushsection");
 }
 
 /* With -g most labels only mark variables' lifetimes. A counter at each would cost much time. */

@@ -342,14 +342,3 @@ bool ov_accesses_share_array(const OvAccess *a, const OvAccess *b)
     return ov_array_of(facts, first->element->base) == ov_array_of(facts, second->element->base) &&
            a->storage == b->storage;
 }
-
-bool ov_access_distance(const OvAccess *a, const OvAccess *b, long *bytes)
-{
-    const OvSourceFacts *facts = a->loop->facts;
-    const OvSum *gap = ov_sum_add(facts, ov_sum_flatten(facts, b->place->address), -1,
-                                  ov_sum_flatten(facts, a->place->address));
-    if (ov_sum_is_constant(gap)) {
-        *bytes = gap->constant;
-    }
-    return ov_sum_is_constant(gap);
-}

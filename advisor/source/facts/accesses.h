@@ -51,9 +51,6 @@ OvStride ov_access_stride(const OvAccess *access, const OvLoopFacts *loop);
 /* Whether both reach the same array by the same pointers. */
 bool ov_accesses_share_array(const OvAccess *a, const OvAccess *b);
 
-/* How many bytes `b` lies after `a` within one iteration, if that is constant. */
-bool ov_access_distance(const OvAccess *a, const OvAccess *b, long *bytes);
-
 /* What one loop, without its inner loops, uses of one array of structs that it moves through. */
 typedef struct {
     const OvAccess *first;

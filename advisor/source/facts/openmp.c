@@ -1,5 +1,6 @@
 #include "source/facts/openmp.h"
 
+#include "base/words.h"
 #include "source/facts/core/effects.h"
 #include "source/facts/core/library.h"
 
@@ -12,7 +13,7 @@ static const OvConstruct *construct_on(const OvNode *node, const char *words)
     for (const OvConstruct *construct = node->construct; construct; construct = construct->next) {
         g_auto(GStrv) own = g_strsplit(construct->directive->name, " ", -1);
         for (guint i = 0; own[i]; i++) {
-            found = ov_listed(words, own[i]) ? construct : found;
+            found = ov_word_among(own[i], words) ? construct : found;
         }
     }
     return found;
@@ -38,7 +39,8 @@ static bool is_for_one_thread(const OvConstruct *construct)
     g_auto(GStrv) words = g_strsplit(construct->directive->name, " ", -1);
     bool is_single = false;
     for (guint i = 0; words[i]; i++) {
-        is_single = ov_listed(TEAM_CHANGES, words[i]) ? ov_listed(SINGLES, words[i]) : is_single;
+        is_single =
+            ov_word_among(words[i], TEAM_CHANGES) ? ov_word_among(words[i], SINGLES) : is_single;
     }
     return is_single;
 }
@@ -180,7 +182,7 @@ static bool is_thread_private(const OvSourceFacts *facts, const OvSymbol *variab
     for (guint i = 0; variable->kind == OV_SYMBOL_GLOBAL && i < directives->len; i++) {
         const OvDirective *directive = directives->pdata[i];
         g_autofree char *names = g_strdelimit(g_strdup(directive->argument), ",", ' ');
-        if (ov_listed(names, variable->name)) {
+        if (ov_word_among(variable->name, names)) {
             return true;
         }
     }

@@ -1,6 +1,7 @@
 /* Statements that fold a value into a place. */
 #include "source/facts/core/update.h"
 
+#include "base/words.h"
 #include "source/facts/core/library.h"
 
 const char *ov_reduce_operator_name(OvReduceOperator op)
@@ -82,10 +83,10 @@ static bool read_source(const OvNode *source, OvUpdate *update)
     if (!function || !function->is_system || source->count != 2 || source->has_target) {
         return false;
     }
-    bool is_min = ov_listed("min fmin fminf fminl", function->name);
+    bool is_min = ov_word_among(function->name, "min fmin fminf fminl");
     update->op = is_min ? OV_REDUCE_MIN : OV_REDUCE_MAX;
     update->value = other_than(source->children[0], source->children[1], target);
-    return update->value && (is_min || ov_listed("max fmax fmaxf fmaxl", function->name));
+    return update->value && (is_min || ov_word_among(function->name, "max fmax fmaxf fmaxl"));
 }
 
 static const OvNode *unwrapped(const OvNode *statement)

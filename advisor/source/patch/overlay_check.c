@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/process.h"
 #include "base/words.h"
+#include "toolchain/build_inputs.h"
 #include "toolchain/commands.h"
 
 #include <string.h>
@@ -21,28 +22,6 @@ static char *identity_of(const char *directory, const char *name)
     return stat(path, &status) == 0
                ? g_strdup_printf("%ju:%ju", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino)
                : NULL;
-}
-
-/* The prerequisites of a make rule as compilers write it. */
-static GStrv names_in_rule(const char *rule)
-{
-    g_autoptr(
-        GRegex) word = g_regex_new("(?:\\\\[ \\t]|\\\\(?!\\n)|[^ \\t\\n\\\\])+", G_REGEX_RAW, 0, NULL);
-    g_autoptr(GRegex) escape = g_regex_new("\\\\(?=[ \\t#:])|\\$(?=\\$)", G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    GStrv names = g_new0(char *, 1);
-    bool is_prerequisite = false;
-    for (g_regex_match(word, rule, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
-        g_autofree char *escaped = g_match_info_fetch(match, 0);
-        g_autofree char *name = g_regex_replace_literal(escape, escaped, -1, 0, "", 0, NULL);
-        if (g_str_has_suffix(escaped, ":")) {
-            is_prerequisite = true;
-        } else if (is_prerequisite) {
-            ov_words_add(&names, name);
-        }
-    }
-    return names;
 }
 
 static GStrv files_read_for(OvHost *host, const OvWorkload *workload, GStrv *argv, char *source,
@@ -64,7 +43,7 @@ static GStrv files_read_for(OvHost *host, const OvWorkload *workload, GStrv *arg
                 **argv, g_strchomp(output));
     }
     ov_tree_remove(scratch);
-    return rule ? names_in_rule(rule) : NULL;
+    return rule ? ov_make_rule_prerequisites(rule) : NULL;
 }
 
 static bool add_identities(GHashTable *read, const char *directory, char *const *names,

@@ -1,5 +1,7 @@
 #include "source/patch/tokens.h"
 
+#include "base/words.h"
+
 #include <string.h>
 
 OvSpan ov_file_span(const OvFile *file)
@@ -26,26 +28,9 @@ OvSpan ov_token_past_parentheses(OvSpan span)
     return span;
 }
 
-static bool is_among(const char *word, size_t length, const char *words)
-{
-    while (*words) {
-        size_t own = strcspn(words, " ");
-        if (own == length && memcmp(word, words, length) == 0) {
-            return true;
-        }
-        words += own + (words[own] == ' ');
-    }
-    return false;
-}
-
 bool ov_token_is(OvSpan token, const char *words)
 {
-    return is_among(token.file->text + token.begin, token.end - token.begin, words);
-}
-
-bool ov_word_among(const char *word, const char *words)
-{
-    return is_among(word, strlen(word), words);
+    return ov_letters_among(token.file->text + token.begin, token.end - token.begin, words);
 }
 
 bool ov_token_is_name(OvSpan token)

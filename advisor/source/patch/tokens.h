@@ -18,7 +18,6 @@ OvSpan ov_token_past_parentheses(OvSpan span);
 
 /* Whether it is one of the space-separated `words`. */
 bool ov_token_is(OvSpan token, const char *words);
-bool ov_word_among(const char *word, const char *words);
 bool ov_token_is_name(OvSpan token);
 
 /* Whether one of `words` is in `span`. `found` may be NULL. */

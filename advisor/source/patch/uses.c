@@ -1,5 +1,6 @@
 #include "source/patch/uses.h"
 
+#include "base/words.h"
 #include "source/facts/calls.h"
 #include "source/patch/tokens.h"
 

@@ -1,5 +1,7 @@
 #include "source/facts/core/library.h"
 
+#include "base/words.h"
+
 #include <string.h>
 
 static const char ERRNO_MATHS[] =
@@ -31,30 +33,19 @@ static const char INPUT[] = "scanf fscanf sscanf sprintf snprintf fread fgets re
 static const char THREAD_NUMBERS[] = "omp_get_thread_num omp_get_num_threads omp_in_parallel "
                                      "omp_get_level omp_get_ancestor_thread_num";
 
-bool ov_listed(const char *words, const char *word)
-{
-    size_t length = strlen(word);
-    for (const char *at = words; length && (at = strstr(at, word)); at++) {
-        if ((at == words || at[-1] == ' ') && (at[length] == ' ' || !at[length])) {
-            return true;
-        }
-    }
-    return false;
-}
-
 /* Also as sqrtf or sqrtl. */
 static bool is_maths(const char *words, const char *name)
 {
     char stem[16];
     size_t length = g_strlcpy(stem, name, sizeof stem);
-    if (ov_listed(words, name)) {
+    if (ov_word_among(name, words)) {
         return true;
     }
     if (length < 2 || length >= sizeof stem || !strchr("fl", stem[length - 1])) {
         return false;
     }
     stem[length - 1] = '\0';
-    return ov_listed(words, stem);
+    return ov_word_among(stem, words);
 }
 
 static bool takes_only_scalars(const OvNode *call)
@@ -80,8 +71,8 @@ const OvType *ov_container_call(const OvNode *call, const char *names)
         return NULL;
     }
     const OvType *type = object_type(call);
-    return ov_kind_of(type) == OV_TYPE_CONTAINER && ov_listed(names, call->symbol->name) ? type
-                                                                                         : NULL;
+    return ov_kind_of(type) == OV_TYPE_CONTAINER && ov_word_among(call->symbol->name, names) ? type
+                                                                                             : NULL;
 }
 
 static const OvLibraryCall UNKNOWN_CALL = {OV_CALL_UNKNOWN,
@@ -97,7 +88,7 @@ static OvLibraryCall construction(const OvNode *call)
 {
     const OvType *type = call->type;
     if (ov_kind_of(type) == OV_TYPE_CONTAINER) {
-        bool allocates = !ov_listed("array span", type->library_name);
+        bool allocates = !ov_word_among(type->library_name, "array span");
         return allocates ? (OvLibraryCall){OV_CALL_ALLOCATOR, OV_EFFECT_ALLOCATES | OV_EFFECT_READS}
                          : (OvLibraryCall){OV_CALL_PURE};
     }
@@ -122,7 +113,7 @@ static OvLibraryCall method_or_operator(const OvNode *call, const char *name)
                                !strcmp(name, "operator>>") || !strcmp(name, "getline")};
     }
     if (takes_only_scalars(call) && ov_kind_of(object_type(call)) != OV_TYPE_STRUCT &&
-        ov_listed("operator+ operator- operator* operator/ operator== operator!=", name)) {
+        ov_word_among(name, "operator+ operator- operator* operator/ operator== operator!=")) {
         return (OvLibraryCall){OV_CALL_PURE};
     }
     if (ov_kind_of(object_type(call)) == OV_TYPE_COMPLEX) {
@@ -131,7 +122,7 @@ static OvLibraryCall method_or_operator(const OvNode *call, const char *name)
                    : (OvLibraryCall){OV_CALL_UNKNOWN, OV_EFFECT_READS | OV_EFFECT_WRITES, true};
     }
     bool grows = ov_container_call(call, GROWING_METHODS) ||
-                 (call->has_target && ov_listed("push_back emplace_back insert emplace", name));
+                 (call->has_target && ov_word_among(name, "push_back emplace_back insert emplace"));
     return grows ? (OvLibraryCall){OV_CALL_ALLOCATOR,
                                    OV_EFFECT_ALLOCATES | OV_EFFECT_READS | OV_EFFECT_WRITES, true}
                  : UNKNOWN_CALL;
@@ -140,7 +131,7 @@ static OvLibraryCall method_or_operator(const OvNode *call, const char *name)
 static OvLibraryCall free_function(const OvNode *call, const char *name)
 {
     bool is_numeric = takes_only_scalars(call);
-    if (is_numeric && (is_maths(PURE, name) || (!call->count && ov_listed("min max", name)))) {
+    if (is_numeric && (is_maths(PURE, name) || (!call->count && ov_word_among(name, "min max")))) {
         return (OvLibraryCall){OV_CALL_PURE};
     }
     if (is_numeric && is_maths(ERRNO_MATHS, name)) {
@@ -152,27 +143,27 @@ static OvLibraryCall free_function(const OvNode *call, const char *name)
     if (is_maths(WRITING_MATHS, name)) {
         return (OvLibraryCall){OV_CALL_MATHS, OV_EFFECT_WRITES, true};
     }
-    if (ov_listed(READING, name)) {
+    if (ov_word_among(name, READING)) {
         return (OvLibraryCall){OV_CALL_PURE, OV_EFFECT_READS};
     }
-    if (ov_listed(ALLOCATORS, name)) {
+    if (ov_word_among(name, ALLOCATORS)) {
         return (OvLibraryCall){OV_CALL_ALLOCATOR, OV_EFFECT_ALLOCATES,
                                !strcmp(name, "posix_memalign")};
     }
-    if (ov_listed(COPIERS, name) || (is_numeric && !strcmp(name, "swap"))) {
+    if (ov_word_among(name, COPIERS) || (is_numeric && !strcmp(name, "swap"))) {
         bool swaps = !strcmp(name, "swap");
         return (OvLibraryCall){OV_CALL_UNKNOWN, OV_EFFECT_READS | OV_EFFECT_WRITES, !swaps, swaps};
     }
-    if (ov_listed(OUTPUT, name)) {
+    if (ov_word_among(name, OUTPUT)) {
         return (OvLibraryCall){OV_CALL_IO, OV_EFFECT_IO | OV_EFFECT_READS};
     }
-    if (ov_listed(INPUT, name)) {
+    if (ov_word_among(name, INPUT)) {
         return (OvLibraryCall){OV_CALL_IO, OV_EFFECT_IO | OV_EFFECT_READS | OV_EFFECT_WRITES, true};
     }
     if (g_str_has_prefix(name, "omp_")) {
-        return (OvLibraryCall){OV_CALL_OPENMP,
-                               OV_EFFECT_OPENMP |
-                                   (ov_listed(THREAD_NUMBERS, name) ? OV_EFFECT_THREAD_NUMBER : 0)};
+        return (OvLibraryCall){
+            OV_CALL_OPENMP,
+            OV_EFFECT_OPENMP | (ov_word_among(name, THREAD_NUMBERS) ? OV_EFFECT_THREAD_NUMBER : 0)};
     }
     return UNKNOWN_CALL;
 }

@@ -13,9 +13,6 @@ typedef struct {
 /* Of a call of anything that has no body in the user's files. */
 OvLibraryCall ov_library_call(const OvNode *call);
 
-/* Whether `word` is among the space-separated `words`. */
-bool ov_listed(const char *words, const char *word);
-
 /* The container whose method `call` calls, if that is among `names`; else NULL. */
 const OvType *ov_container_call(const OvNode *call, const char *names);
 

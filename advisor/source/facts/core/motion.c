@@ -108,11 +108,6 @@ OvMotion ov_motion(const OvSum *sum, const OvLoopFacts *loop)
     return sum_motion(sum, loop, false);
 }
 
-OvMotion ov_atom_motion(const OvAtom *atom, const OvLoopFacts *loop)
-{
-    return atom_motion(atom, loop, false);
-}
-
 bool ov_sum_rests(const OvSum *sum, const OvLoopFacts *loop)
 {
     return sum_motion(sum, loop, true) == OV_MOTION_NONE;

@@ -15,7 +15,6 @@ typedef enum {
 } OvMotion;
 
 OvMotion ov_motion(const OvSum *sum, const OvLoopFacts *loop);
-OvMotion ov_atom_motion(const OvAtom *atom, const OvLoopFacts *loop);
 
 /* Whether it moves neither with `loop` nor with a loop inside it. */
 bool ov_sum_rests(const OvSum *sum, const OvLoopFacts *loop);

@@ -1,5 +1,6 @@
 #include "source/facts/core/obstacle.h"
 
+#include "base/words.h"
 #include "source/facts/core/conflict.h"
 #include "source/facts/core/effects.h"
 #include "source/facts/core/library.h"
@@ -54,7 +55,7 @@ static bool orders_iterations(const OvConstruct *construct)
 {
     for (; construct; construct = construct->next) {
         const OvDirective *directive = construct->directive;
-        if (!ov_listed("simd atomic critical", directive->name) &&
+        if (!ov_word_among(directive->name, "simd atomic critical") &&
             !ov_directive_is(directive, "for")) {
             return true;
         }

@@ -1,5 +1,6 @@
 #include "source/facts/core/value.h"
 
+#include "base/words.h"
 #include "source/facts/core/effects.h"
 #include "source/facts/core/library.h"
 #include "source/facts/core/usage.h"
@@ -271,7 +272,8 @@ static const OvSum *call_value(const OvFrame *frame, const OvNode *node)
         return NULL;
     }
     if (call->kind == OV_CALL_ALLOCATOR && ov_kind_of(node->type) == OV_TYPE_POINTER &&
-        ov_listed("new malloc calloc aligned_alloc memalign _mm_malloc omp_alloc", call->name)) {
+        ov_word_among(call->name,
+                      "new malloc calloc aligned_alloc memalign _mm_malloc omp_alloc")) {
         bool is_placed = false;
         for (guint i = 0; node->kind == OV_NODE_NEW && i < node->count; i++) {
             is_placed |=

@@ -1,4 +1,6 @@
 #include "source/patch/layout/includes.h"
+
+#include "base/words.h"
 #include "source/patch/layout/soa.h"
 #include "source/patch/layout/templates.h"
 #include "source/patch/tokens.h"

@@ -1,4 +1,6 @@
 #include "source/patch/layout/soa.h"
+
+#include "base/words.h"
 #include "source/patch/tokens.h"
 #include "source/patch/uses.h"
 

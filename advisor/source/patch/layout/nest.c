@@ -1,5 +1,6 @@
 #include "source/patch/layout/nest.h"
 
+#include "base/words.h"
 #include "source/patch/tokens.h"
 #include "source/patch/uses.h"
 
