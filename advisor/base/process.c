@@ -71,9 +71,11 @@ OvProcess *ov_process_hold(OvHost *host, const OvCommand *command, GError **erro
     *process = (OvProcess){host, g_strdup(command->argv[0]), 0, sockets[0]};
     g_auto(GStrv) argv = launcher_argv(host, command);
     const int target = OV_LAUNCH_FD;
-    bool started = g_spawn_async_with_pipes_and_fds(
-        NULL, (const char *const *)argv, NULL, G_SPAWN_DO_NOT_REAP_CHILD, NULL, NULL, -1, -1, -1,
-        &sockets[1], &target, 1, &process->launcher, NULL, NULL, NULL, error);
+    /* To close descriptors, GLib would fork, and copy the page tables of all that we hold. */
+    const GSpawnFlags flags = G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_LEAVE_DESCRIPTORS_OPEN;
+    bool started = g_spawn_async_with_pipes_and_fds(NULL, (const char *const *)argv, NULL, flags,
+                                                    NULL, NULL, -1, -1, -1, &sockets[1], &target, 1,
+                                                    &process->launcher, NULL, NULL, NULL, error);
     close(sockets[1]);
     if (!started) {
         g_prefix_error(error, "TMPDIR must name a directory where programs may run: ");

@@ -2,6 +2,7 @@
  * parent's peak memory, and because it still ends the program's children if ovadvise is killed. */
 #include "probe/child.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -16,6 +17,22 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+/* The program gets the three standard streams, and nothing else that was open in ovadvise. */
+static void keep_descriptors_from_program(void)
+{
+    fcntl(OV_LAUNCH_FD, F_SETFD, FD_CLOEXEC);
+    DIR *listing = opendir("/proc/self/fd");
+    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+        int fd = (int)strtol(entry->d_name, NULL, 10);
+        if (fd > OV_LAUNCH_FD) {
+            fcntl(fd, F_SETFD, FD_CLOEXEC);
+        }
+    }
+    if (listing) {
+        closedir(listing);
+    }
+}
 
 /* Done before the clock starts: truncating the last run's output can take a while. */
 static bool prepare(char **argv)
@@ -107,7 +124,7 @@ int main(int argc, char **argv)
     signal(SIGCHLD, SIG_DFL);
     setpgid(0, 0);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
-    fcntl(OV_LAUNCH_FD, F_SETFD, FD_CLOEXEC);
+    keep_descriptors_from_program();
     int signal_fd = signalfd(-1, &watched, SFD_CLOEXEC);
     char go = 0;
     if (argc <= OV_LAUNCH_ENVIRONMENT || signal_fd < 0 || read(OV_LAUNCH_FD, &go, 1) != 1) {

@@ -1,6 +1,7 @@
 #include "base/process.h"
 #include "support/support.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -67,6 +68,15 @@ static void passes_directory_environment_and_input(void **state)
     assert_string_equal(output, "marker\nb=c unset\ntyped");
 }
 
+static void passes_no_other_descriptor(void **state)
+{
+    int inherited = fcntl(STDERR_FILENO, F_DUPFD, 20);
+    assert_true(inherited >= 20);
+    g_autofree char *open_ones = run_tool(*state, OV_WORDS("sh", "-c", "ls /proc/$$/fd; true"));
+    close(inherited);
+    assert_string_equal(open_ones, "0\n1\n2\n");
+}
+
 static void names_a_program_that_cannot_start(void **state)
 {
     Fixture *fixture = *state;
@@ -111,6 +121,7 @@ int main(void)
         fixture_test(ends_a_child_that_detached),
         fixture_test(a_stop_signal_ends_the_program),
         fixture_test(passes_directory_environment_and_input),
+        fixture_test(passes_no_other_descriptor),
         fixture_test(names_a_program_that_cannot_start),
         fixture_test(peak_memory_is_the_programs_own),
         fixture_test(quoted_words_survive_a_shell),
