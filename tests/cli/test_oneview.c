@@ -23,7 +23,7 @@ static void runs_are_ranked_by_seconds_and_regions_line_up(void **state)
     assert_contains(imported.out, "Shortest time: 10.0 s, with gcc");
     assert_contains(imported.out, "In #0, 4 threads spend 40.0%");
     assert_lacks(imported.out, "GFLOP/s");
-    assert_lacks(imported.out, "nan");
+    assert_lacks_word(imported.out, "nan");
     g_auto(Result) csv = ovadvise(*state, "report", "1", "--format", "csv");
     assert_contains(csv.out, "solve (omp region 1),binary,1,11,");
     assert_contains(csv.out, "solve (omp region 2),binary,4,5,");

@@ -41,7 +41,7 @@ static void assert_profile_is_whole(Fixture *fixture, char *compiler)
     assert_contains(text.out, "  loop main.c:");
     assert_contains(text.out, "OpenMP regions");
     assert_contains(text.out, "thread 0 (TID");
-    assert_lacks(text.out, "nan");
+    assert_lacks_word(text.out, "nan");
     g_auto(Result) csv = ovadvise(fixture, "report", "--format", "csv");
     assert_true(g_str_has_prefix(csv.out, "coverage,seconds,"));
     assert_contains(csv.out, ",loop,");
@@ -134,7 +134,7 @@ static void sleep_is_blocked_time_and_no_functions(void **state)
     assert_between(number_at(result.json, "baseline.profile.blocked_seconds"), 0.4, 60);
     assert_between(number_at(result.json, "baseline.profile.functions.0.seconds"), 0, 0.3);
     g_auto(Result) text = ovadvise(*state, "report");
-    assert_lacks(text.out, "nan");
+    assert_lacks_word(text.out, "nan");
 }
 
 static void one_region_is_one_row_across_versions_and_compilers(void **state)

@@ -97,6 +97,14 @@ void assert_lacks(const char *text, const char *part)
     }
 }
 
+void assert_lacks_word(const char *text, const char *word)
+{
+    g_autofree char *pattern = g_strdup_printf("(?<![a-z])\\Q%s\\E(?![a-z]{2})", word);
+    if (!text || g_regex_match_simple(pattern, text, G_REGEX_RAW, 0)) {
+        FAIL("the word \"%s\" should not be in:\n%s\n", word, text ? text : "(null)");
+    }
+}
+
 void assert_between(double value, double low, double high)
 {
     if (!(value >= low && value <= high)) {

@@ -37,4 +37,6 @@ char *run_tool(Fixture *fixture, char *const *argv);
 void assert_no_error(const GError *error);
 void assert_contains(const char *text, const char *part);
 void assert_lacks(const char *text, const char *part);
+/* "nan" is in "-nan%" and "nanx", but not in "nanosleep". */
+void assert_lacks_word(const char *text, const char *word);
 void assert_between(double value, double low, double high);
