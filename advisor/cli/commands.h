@@ -25,3 +25,9 @@ extern const OvSubcommand ov_forget_command;
 extern const OvSubcommand ov_doctor_command;
 extern const OvSubcommand ov_explain_command;
 extern const OvSubcommand ov_schema_command;
+
+/* In the order of the help; ends with NULL. */
+extern const OvSubcommand *const ov_commands[];
+
+/* NULL if there is none, or no name. */
+const OvSubcommand *ov_command_named(const char *name);

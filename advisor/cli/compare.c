@@ -27,9 +27,8 @@ static int compare_stored(const OvOptions *options, GError **error)
 
 static int run(const OvOptions *options, GError **error)
 {
-    bool stored =
-        options->operands && g_regex_match_simple("^[0-9]+$", options->operands[0], G_REGEX_RAW, 0);
-    return stored ? compare_stored(options, error) : ov_run_study(&ov_compare_kind, options, error);
+    return ov_operands_are_ids(options) ? compare_stored(options, error)
+                                        : ov_run_study(&ov_compare_kind, options, error);
 }
 
 const OvSubcommand ov_compare_command = {

@@ -23,10 +23,20 @@ void ov_console_error(const char *message)
     print_labelled("error", "\033[1;31m", message);
 }
 
+void ov_console_warning(const char *message)
+{
+    print_labelled("warning", "\033[1;33m", message);
+}
+
+void ov_console_note(const char *message)
+{
+    print_labelled("note", "\033[1m", message);
+}
+
 static void show_warning(void *console, const OvWarning *warning)
 {
     ov_console_clear(console);
-    print_labelled("warning", "\033[1;33m", warning->message);
+    ov_console_warning(warning->message);
 }
 
 static void show_progress(void *context, const char *activity, double elapsed_s, double budget_s)

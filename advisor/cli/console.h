@@ -16,3 +16,5 @@ OvListener ov_console_listener(OvConsole *console, const OvOptions *options);
 void ov_console_clear(OvConsole *console);
 
 void ov_console_error(const char *message);
+void ov_console_warning(const char *message);
+void ov_console_note(const char *message);

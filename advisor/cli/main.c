@@ -1,26 +1,11 @@
 #include "cli/commands.h"
+#include "cli/config.h"
 #include "cli/console.h"
+#include "db/store.h"
 
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
-
-static const OvSubcommand *const COMMANDS[] = {
-    &ov_advise_command,  &ov_inspect_command, &ov_profile_command, &ov_scale_command,
-    &ov_compare_command, &ov_bench_command,   &ov_report_command,  &ov_apply_command,
-    &ov_history_command, &ov_export_command,  &ov_import_command,  &ov_forget_command,
-    &ov_doctor_command,  &ov_explain_command, &ov_schema_command,
-};
-
-static const OvSubcommand *command_named(const char *name)
-{
-    for (size_t i = 0; name && i < G_N_ELEMENTS(COMMANDS); i++) {
-        if (g_str_equal(COMMANDS[i]->name, name)) {
-            return COMMANDS[i];
-        }
-    }
-    return NULL;
-}
 
 static void print_help(const OvSubcommand *command, bool list_commands)
 {
@@ -28,10 +13,32 @@ static void print_help(const OvSubcommand *command, bool list_commands)
     fputs(help, stdout);
     if (list_commands) {
         puts("\nCommands (advise is the default; each has its own --help):");
-        for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++) {
-            printf("  %-8s %s\n", COMMANDS[i]->name, COMMANDS[i]->summary);
+        for (size_t i = 0; ov_commands[i]; i++) {
+            printf("  %-8s %s\n", ov_commands[i]->name, ov_commands[i]->summary);
         }
     }
+}
+
+static int run_configured(const OvSubcommand *command, OvOptions *options, GError **error)
+{
+    bool quiet = options->quiet; /* a file cannot hide that it is used */
+    g_auto(OvConfig) config = {0};
+    if (!ov_config_apply(command, options, &config, error)) {
+        return OV_EXIT_USAGE;
+    }
+    for (char **warning = config.warnings; warning && *warning; warning++) {
+        ov_console_warning(*warning);
+    }
+    g_autofree char *used = ov_config_describe(&config);
+    if (used && !quiet) {
+        ov_console_note(used);
+    }
+    if (!options->database) {
+        options->database = ov_store_default_path();
+    }
+    int code = command->run(options, error);
+    ov_config_locate(&config, error);
+    return code;
 }
 
 static int run(char **arguments, GError **error)
@@ -40,7 +47,7 @@ static int run(char **arguments, GError **error)
     g_auto(GStrv) rest =
         g_strdupv(arguments);
     char **first_operand = ov_first_operand(rest);
-    const OvSubcommand *named = command_named(*first_operand);
+    const OvSubcommand *named = ov_command_named(*first_operand);
     if (named) {
         g_free(*first_operand);
         memmove(first_operand, first_operand + 1,
@@ -62,7 +69,7 @@ static int run(char **arguments, GError **error)
     } else if (options.version) {
         puts("ovadvise " OV_VERSION);
     } else {
-        return command->run(&options, error);
+        return run_configured(command, &options, error);
     }
     return OV_EXIT_OK;
 }

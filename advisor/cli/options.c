@@ -1,7 +1,6 @@
 #include "cli/options.h"
 
 #include "base/words.h"
-#include "db/store.h"
 
 #include <string.h>
 
@@ -14,15 +13,7 @@
 #define RUN(member) offsetof(OvOptions, program.member), OV_TAKES_RUNS
 #define FILTER(member) offsetof(OvOptions, filter.member), OV_TAKES_FILTERS
 
-static const struct {
-    const char *name;
-    char letter;
-    GOptionArg kind;
-    size_t offset;
-    OvOptionGroups needs;
-    const char *value;
-    const char *help;
-} OPTIONS[] = {
+static const OvOption OPTIONS[] = {
     {"run", 0, ONE, offsetof(OvOptions, program.run), OV_TAKES_BINARY, "CMD",
      "Run this existing binary instead of building"},
     {"target", 0, ONE, offsetof(OvOptions, program.target), OV_TAKES_TARGET, "CPU",
@@ -65,11 +56,34 @@ static const struct {
     {"output", 'o', ONE, COMMON(output), "FILE",
      "Write the report here; its ending sets the format"},
     {"db", 0, ONE, COMMON(database), "FILE", "The knowledge base; also $OVADVISE_DB"},
+    {"config", 0, ONE, COMMON(config), "FILE", "Read options from here, not from ovadvise.ini"},
+    {"no-config", 0, SWITCH, COMMON(no_config), NULL, "Do not read ovadvise.ini"},
     {"verbose", 'v', SWITCH, COMMON(verbose), NULL, "Show every step and run"},
     {"quiet", 'q', SWITCH, COMMON(quiet), NULL, "Show no progress"},
     {"help", 'h', SWITCH, COMMON(help), NULL, "Show this help"},
     {"version", 0, SWITCH, COMMON(version), NULL, "Show the version"},
 };
+
+const OvOption *ov_option_at(size_t index)
+{
+    return index < G_N_ELEMENTS(OPTIONS) ? &OPTIONS[index] : NULL;
+}
+
+bool ov_option_value_is_optional(const OvOption *option)
+{
+    return option->value && g_str_has_prefix(option->value, "[=");
+}
+
+bool ov_command_takes(const OvSubcommand *command, const OvOption *option)
+{
+    return (command->takes & option->needs) == option->needs;
+}
+
+bool ov_operands_are_ids(const OvOptions *options)
+{
+    return options->operands &&
+           g_regex_match_simple("^[0-9]+$", options->operands[0], G_REGEX_RAW, 0);
+}
 
 static bool takes_next_word(const char *word)
 {
@@ -138,7 +152,7 @@ bool ov_options_parse(const OvSubcommand *command, char *const *arguments, OvOpt
     GOptionEntry entries[G_N_ELEMENTS(OPTIONS) + 2] = {
         {G_OPTION_REMAINING, 0, 0, MANY, &options->operands}};
     for (size_t i = 0, count = 1; i < G_N_ELEMENTS(OPTIONS); i++) {
-        if ((command->takes & OPTIONS[i].needs) == OPTIONS[i].needs) {
+        if (ov_command_takes(command, &OPTIONS[i])) {
             entries[count++] =
                 (GOptionEntry){OPTIONS[i].name, OPTIONS[i].letter, 0, OPTIONS[i].kind,
                                G_STRUCT_MEMBER_P(options, OPTIONS[i].offset)};
@@ -157,9 +171,6 @@ bool ov_options_parse(const OvSubcommand *command, char *const *arguments, OvOpt
                              "arguments after --."
                            : "",
                        command->name);
-    }
-    if (!options->database) {
-        options->database = ov_store_default_path();
     }
     return true;
 }
@@ -185,7 +196,7 @@ char *ov_options_help(const OvSubcommand *command)
     g_string_append_printf(help, "Usage: ovadvise %s [OPTION...] %s\n\n%s.\n\nOptions:\n",
                            command->name, command->operands, command->summary);
     for (size_t i = 0; i < G_N_ELEMENTS(OPTIONS); i++) {
-        if ((command->takes & OPTIONS[i].needs) == OPTIONS[i].needs) {
+        if (ov_command_takes(command, &OPTIONS[i])) {
             char letter[] = {'-', OPTIONS[i].letter, ',', '\0'};
             g_autofree char *form = g_strdup_printf("--%s %s", OPTIONS[i].name,
                                                     OPTIONS[i].value ? OPTIONS[i].value : "");

@@ -20,8 +20,8 @@ typedef struct {
 
 typedef struct {
     GStrv operands;
-    char *format, *output, *database;
-    gboolean verbose, quiet, help, version;
+    char *format, *output, *database, *config;
+    gboolean verbose, quiet, help, version, no_config;
     OvProgramOptions program;
     OvFilterOptions filter;
 } OvOptions;
@@ -48,6 +48,27 @@ typedef struct {
     /* Returns the exit code, or sets `error`. */
     int (*run)(const OvOptions *options, GError **error);
 } OvSubcommand;
+
+typedef struct {
+    const char *name;
+    char letter;
+    GOptionArg kind; /* a switch, one value or many */
+    size_t offset;   /* in OvOptions */
+    OvOptionGroups needs;
+    const char *value; /* what the help calls it; NULL for a switch */
+    const char *help;
+} OvOption;
+
+/* The table behind the command line, ovadvise.ini, the manual page and the completions. NULL past
+ * its end. */
+const OvOption *ov_option_at(size_t index);
+
+/* As in --slurm[=ARGS]. */
+bool ov_option_value_is_optional(const OvOption *option);
+bool ov_command_takes(const OvSubcommand *command, const OvOption *option);
+
+/* Whether they name stored studies. */
+bool ov_operands_are_ids(const OvOptions *options);
 
 /* The first word that is no option and no option's value; else the list's closing NULL. */
 char **ov_first_operand(char **arguments);

@@ -1,5 +1,6 @@
 #include "cli/output.h"
 
+#include "base/words.h"
 #include "db/store.h"
 #include "model/workload.h"
 
@@ -15,6 +16,15 @@ static const struct {
     [OV_FORMAT_CSV] = {"csv", ".csv"},       [OV_FORMAT_MARKDOWN] = {"markdown", ".md"},
     [OV_FORMAT_PATCH] = {"patch", ".patch"},
 };
+
+GStrv ov_format_names(void)
+{
+    GStrv names = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(FORMATS); i++) {
+        ov_words_add(&names, FORMATS[i].name);
+    }
+    return names;
+}
 
 bool ov_is_terminal(FILE *stream)
 {
@@ -55,7 +65,7 @@ static bool is_same_file(const char *a, const char *b)
             first.st_ino == second.st_ino);
 }
 
-static bool is_among(const char *path, char *const *files)
+bool ov_file_is_among(const char *path, char *const *files)
 {
     for (; files && *files; files++) {
         if (is_same_file(path, *files)) {
@@ -68,8 +78,9 @@ static bool is_among(const char *path, char *const *files)
 static bool check_file(const OvOptions *options, const char *path, GError **error)
 {
     char *const others[] = {options->database, options->program.stdin_file, NULL};
-    if (ov_language_of(path) != OV_LANGUAGE_COUNT || is_among(path, others) ||
-        is_among(path, options->operands) || is_among(path, options->program.inputs)) {
+    if (ov_language_of(path) != OV_LANGUAGE_COUNT || ov_file_is_among(path, others) ||
+        ov_file_is_among(path, options->operands) ||
+        ov_file_is_among(path, options->program.inputs)) {
         return ov_fail(error, OV_ERROR_USAGE,
                        "-o %s would overwrite a source, an input or the database; name a report "
                        "file, such as report.txt",

@@ -20,3 +20,9 @@ bool ov_destination_write(const OvDestination *destination, char *report, GError
 /* Whether the stream is a terminal that understands escape codes; and whether colour is welcome. */
 bool ov_is_terminal(FILE *stream);
 bool ov_takes_colour(FILE *stream);
+
+/* What --format takes. */
+GStrv ov_format_names(void);
+
+/* Under this name or another. */
+bool ov_file_is_among(const char *path, char *const *files);

@@ -6,25 +6,6 @@
 
 #include <string.h>
 
-/* As UTF-8 without a byte-order mark. PowerShell redirects output as UTF-16. */
-static char *read_text(const char *path, gsize *length, GError **error)
-{
-    g_autofree char *bytes = NULL;
-    g_autoptr(GError) failure = NULL;
-    if (!g_file_get_contents(path, &bytes, length, &failure)) {
-        ov_fail(error, OV_ERROR_SYSTEM, "%s", failure->message);
-        return NULL;
-    }
-    if (g_str_has_prefix(bytes, "\xff\xfe") || g_str_has_prefix(bytes, "\xfe\xff")) {
-        char *text = g_convert(bytes, (gssize)*length, "UTF-8", "UTF-16", NULL, length, NULL);
-        return text ? text : g_strdup("");
-    }
-    size_t mark = ov_byte_order_mark_length(bytes);
-    *length -= mark;
-    memmove(bytes, bytes + mark, *length + 1);
-    return g_steal_pointer(&bytes);
-}
-
 static GPtrArray *read_json(const char *name, const char *text, gsize length, GError **error)
 {
     json_error_t fault;
@@ -65,7 +46,7 @@ static GPtrArray *read_path(const char *path, const char *name, GError **error)
         return read_oneview(path, error);
     }
     gsize length = 0;
-    g_autofree char *text = read_text(path, &length, error);
+    g_autofree char *text = ov_text_file_read(path, &length, error);
     if (!text) {
         return NULL;
     }

@@ -1,0 +1,259 @@
+#include "cli/settings.h"
+
+#include "base/spelling.h"
+#include "base/words.h"
+#include "cli/commands.h"
+#include "cli/ini.h"
+#include "cli/output.h"
+
+#include <glob.h>
+#include <string.h>
+
+#define GENERAL_GROUP "ovadvise"
+
+const OvOption ov_sources_key = {"sources", 0, G_OPTION_ARG_FILENAME_ARRAY,
+                                 offsetof(OvOptions, operands), OV_TAKES_SOURCES};
+const OvOption ov_arguments_key = {"arguments", 0, G_OPTION_ARG_FILENAME_ARRAY,
+                                   offsetof(OvOptions, program.arguments), OV_TAKES_RUNS};
+
+static char *const ONLY_ON_THE_COMMAND_LINE[] = {"config", "no-config", "help", "version", NULL};
+
+bool ov_command_takes_sources(const OvSubcommand *command)
+{
+    return strstr(command->operands, "SOURCE") || strstr(command->operands, "VERSION");
+}
+
+static bool find_group(const char *name, const OvSubcommand **command, GError **error)
+{
+    *command = ov_command_named(name);
+    if (*command || !*name || g_str_equal(name, GENERAL_GROUP)) {
+        return true;
+    }
+    g_auto(GStrv) names = g_strdupv(OV_WORDS(GENERAL_GROUP));
+    for (const OvSubcommand *const *known = ov_commands; *known; known++) {
+        ov_words_add(&names, (*known)->name);
+    }
+    return ov_fail(error, OV_ERROR_USAGE,
+                   "there is no group [%s]; the nearest is [%s]. A group is [" GENERAL_GROUP
+                   "], for the whole project, or the name of a command",
+                   name, ov_nearest_name(name, names));
+}
+
+/* Where two options share a name, the command's own comes first. */
+static const OvOption *find_key(const char *key, const OvSubcommand *command, GError **error)
+{
+    if (ov_words_contain(ONLY_ON_THE_COMMAND_LINE, key)) {
+        ov_fail(error, OV_ERROR_USAGE, "--%s works only on the command line; remove it", key);
+        return NULL;
+    }
+    g_autoptr(GPtrArray) options = g_ptr_array_new();
+    if (!command || ov_command_takes_sources(command)) {
+        g_ptr_array_add(options, (void *)&ov_sources_key);
+    }
+    g_ptr_array_add(options, (void *)&ov_arguments_key);
+    for (size_t i = 0; ov_option_at(i); i++) {
+        g_ptr_array_add(options, (void *)ov_option_at(i));
+    }
+    g_auto(GStrv) names = NULL;
+    bool is_elsewhere = g_str_equal(key, ov_sources_key.name);
+    for (guint i = 0; i < options->len; i++) {
+        const OvOption *option = options->pdata[i];
+        bool belongs = !command || ov_command_takes(command, option);
+        if (belongs && g_str_equal(option->name, key)) {
+            return option;
+        }
+        is_elsewhere |= g_str_equal(option->name, key);
+        if (belongs && !ov_words_contain(ONLY_ON_THE_COMMAND_LINE, option->name)) {
+            ov_words_add(&names, option->name);
+        }
+    }
+    if (command && is_elsewhere) {
+        ov_fail(error, OV_ERROR_USAGE,
+                "%s takes no %s; move it to the group of a command that does", command->name, key);
+    } else {
+        ov_fail(error, OV_ERROR_USAGE, "there is no key \"%s\"; the nearest is \"%s\"", key,
+                ov_nearest_name(key, names));
+    }
+    return NULL;
+}
+
+/* Whether the general group can hand it to any command. */
+static bool check_general(const OvOption *option, GError **error)
+{
+    const char *taker = NULL;
+    for (const OvSubcommand *const *command = ov_commands; *command; command++) {
+        if (ov_command_takes(*command, option) && ov_command_takes_sources(*command)) {
+            return true;
+        }
+        taker = !taker && ov_command_takes(*command, option) ? (*command)->name : taker;
+    }
+    return ov_fail(error, OV_ERROR_USAGE, "%s would have no effect here; put it under [%s]",
+                   option->name, taker);
+}
+
+/* False if the value is neither yes nor no. A key alone means yes. */
+static bool read_switch(const OvIniLine *line, GStrv *values)
+{
+    g_autofree char *answer = g_ascii_strdown(line->value ? line->value : "yes", -1);
+    if (ov_words_contain(OV_WORDS("yes", "true", "on", "1"), answer)) {
+        ov_words_add(values, "");
+        return true;
+    }
+    return ov_words_contain(OV_WORDS("no", "false", "off", "0"), answer);
+}
+
+/* The shell would do this on the command line. */
+static char *with_home(const char *path)
+{
+    return g_str_has_prefix(path, "~/") ? g_build_filename(g_get_home_dir(), path + 2, NULL)
+                                        : g_strdup(path);
+}
+
+/* A pattern that matches nothing stays, and is later reported as a missing file. */
+static void add_paths(GStrv *paths, const char *typed)
+{
+    g_autofree char *pattern = with_home(typed);
+    glob_t found = {0};
+    bool matched = !g_file_test(pattern, G_FILE_TEST_EXISTS) && glob(pattern, 0, NULL, &found) == 0;
+    ov_words_extend(paths, matched ? found.gl_pathv : OV_WORDS(pattern));
+    globfree(&found);
+}
+
+static bool read_words(const OvIniLine *line, bool are_paths, GStrv *values, GError **error)
+{
+    /* Skips what is quoted, and finds what a shell would not pass on. */
+    g_autoptr(GRegex) shell_only =
+        g_regex_new(
+            "(?:'[^']*'|\"(?:\\\\.|[^\"\\\\])*\"|\\\\.)(*SKIP)(*FAIL)|[;<>|&]|(?<!\\S)#|\\\\$", 0,
+            0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (g_regex_match(shell_only, line->value, 0, &match)) {
+        g_autofree char *sign = g_match_info_fetch(match, 0);
+        return ov_fail(error, OV_ERROR_USAGE,
+                       "%s has a bare %s; quote it if it is meant. A comment takes a line of its "
+                       "own, a list goes on by repeating its key, and stdin = FILE redirects",
+                       line->key, sign);
+    }
+    g_auto(GStrv) words = NULL;
+    if (!ov_words_parse(&words, line->value, NULL)) {
+        return ov_fail(error, OV_ERROR_USAGE, "%s has an unclosed quote: %s", line->key,
+                       line->value);
+    }
+    for (char **word = words; word && *word; word++) {
+        (are_paths ? add_paths : ov_words_add)(values, *word);
+    }
+    return true;
+}
+
+static bool read_values(const OvIniLine *line, const OvOption *option, GStrv *values,
+                        GError **error)
+{
+    if (option->kind == G_OPTION_ARG_NONE) {
+        return read_switch(line, values) ||
+               ov_fail(error, OV_ERROR_USAGE, "%s is yes or no, not \"%s\"", line->key,
+                       line->value);
+    }
+    if (ov_option_value_is_optional(option) && read_switch(line, values)) {
+        return true;
+    }
+    if (!line->value) {
+        return ov_fail(error, OV_ERROR_USAGE, "%s has no value; write %s = VALUE", line->key,
+                       line->key);
+    }
+    if (option == &ov_sources_key || option == &ov_arguments_key) {
+        return read_words(line, option == &ov_sources_key, values, error);
+    }
+    g_auto(GStrv) formats = g_str_equal(option->value, "FORMAT") ? ov_format_names() : NULL;
+    if (formats && !ov_words_contain(formats, line->value)) {
+        return ov_fail(error, OV_ERROR_USAGE, "there is no format \"%s\"; the nearest is \"%s\"",
+                       line->value, ov_nearest_name(line->value, formats));
+    }
+    if (!ov_words_contain(OV_WORDS("FILE", "PATH", "DIR"), option->value)) {
+        ov_words_add(values, line->value);
+    } else if (!*line->value) {
+        return ov_fail(error, OV_ERROR_USAGE, "%s is empty; name a file or remove the line",
+                       line->key);
+    } else if (option->kind == G_OPTION_ARG_FILENAME_ARRAY) {
+        add_paths(values, line->value);
+    } else {
+        g_autofree char *path = with_home(line->value);
+        ov_words_add(values, path);
+    }
+    return true;
+}
+
+static bool check_once(const GArray *settings, const OvSetting *setting, GError **error)
+{
+    for (guint i = 0; setting->option->kind != G_OPTION_ARG_FILENAME_ARRAY && i < settings->len;
+         i++) {
+        const OvSetting *earlier = &g_array_index(settings, OvSetting, i);
+        if (earlier->option == setting->option && earlier->command == setting->command) {
+            return ov_fail(error, OV_ERROR_USAGE,
+                           "%s takes one value, and line %ld has set it; remove one of the two",
+                           setting->option->name, earlier->line);
+        }
+    }
+    return true;
+}
+
+static bool add_setting(GArray *settings, const OvIniLine *line, GError **error)
+{
+    OvSetting setting = {line->number};
+    if (!find_group(line->group, &setting.command, error)) {
+        return false;
+    }
+    if (!line->key) {
+        return true;
+    }
+    if (!g_regex_match_simple("^[-a-z0-9 ]+$", line->key, 0, 0) ||
+        (!line->value && strchr(line->key, ' '))) {
+        return ov_fail(error, OV_ERROR_USAGE,
+                       "expected KEY = VALUE, a [GROUP] or a # comment. A list goes on by "
+                       "repeating its key");
+    }
+    setting.option = find_key(line->key, setting.command, error);
+    if (!setting.option || (!setting.command && !check_general(setting.option, error)) ||
+        !check_once(settings, &setting, error) ||
+        !read_values(line, setting.option, &setting.values, error)) {
+        return false;
+    }
+    g_array_append_val(settings, setting);
+    return true;
+}
+
+/* Quotes that were copied from a command line make a pattern match nothing, and flags one word. */
+static bool is_needlessly_quoted(const OvIniLine *line)
+{
+    return line->value && !g_str_equal(line->key, ov_sources_key.name) &&
+           !g_str_equal(line->key, ov_arguments_key.name) &&
+           g_regex_match_simple("^('[^']*'|\"[^\"]*\")$", line->value, 0, 0);
+}
+
+static void clear_setting(void *setting)
+{
+    g_strfreev(((OvSetting *)setting)->values);
+}
+
+GArray *ov_settings_read(const char *path, GStrv *warnings, GError **error)
+{
+    g_autoptr(GPtrArray) lines = ov_ini_read(path, error);
+    if (!lines) {
+        return NULL;
+    }
+    g_autoptr(GArray) settings = g_array_new(FALSE, FALSE, sizeof(OvSetting));
+    g_array_set_clear_func(settings, clear_setting);
+    for (guint i = 0; i < lines->len; i++) {
+        const OvIniLine *line = lines->pdata[i];
+        if (!add_setting(settings, line, error)) {
+            g_prefix_error(error, "%s:%ld: ", path, line->number);
+            return NULL;
+        }
+        if (is_needlessly_quoted(line)) {
+            ov_words_addf(warnings,
+                          "%s:%ld: the quotes around %s are part of the value; remove them unless "
+                          "that is meant",
+                          path, line->number, line->value);
+        }
+    }
+    return g_steal_pointer(&settings);
+}
