@@ -5,24 +5,37 @@ pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3>=3.35)
 pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc>=2.4)
 pkg_check_modules(elfutils REQUIRED IMPORTED_TARGET libelf libdw)
 
+# A conda environment's compiler has a C library of its own, with which the system's headers and
+# libraries must not be mixed.
+cmake_path(CONVERT "$ENV{PATH}" TO_CMAKE_PATH_LIST llvm_search_path)
+set(environment "$ENV{CONDA_PREFIX}")
+cmake_path(IS_PREFIX environment "${CMAKE_C_COMPILER}" compiler_is_condas)
+if(environment AND compiler_is_condas)
+  set(llvm_search_path ${environment}/bin)
+  set(pfm_places PATHS ${environment} PATH_SUFFIXES lib include NO_DEFAULT_PATH)
+endif()
+
 # Optional: without it, floating-point operations are not read from hardware counters.
-find_library(OV_PFM_LIBRARY pfm)
-find_path(OV_PFM_INCLUDE_DIR perfmon/pfmlib_perf_event.h)
+find_library(OV_PFM_LIBRARY pfm ${pfm_places})
+find_path(OV_PFM_INCLUDE_DIR perfmon/pfmlib_perf_event.h ${pfm_places})
 add_library(libpfm INTERFACE)
 if(OV_PFM_LIBRARY AND OV_PFM_INCLUDE_DIR)
   message(STATUS "Found libpfm4: ${OV_PFM_LIBRARY}")
   target_compile_definitions(libpfm INTERFACE OV_HAVE_LIBPFM)
   target_include_directories(libpfm SYSTEM INTERFACE ${OV_PFM_INCLUDE_DIR})
   target_link_libraries(libpfm INTERFACE ${OV_PFM_LIBRARY})
+else()
+  message(STATUS "Building without libpfm4, which is optional")
 endif()
 
 # The newest LLVM that has its headers, since an older one often owns the plain name.
 # -DOV_LLVM_CONFIG=/path/to/llvm-config picks another.
 set(oldest_llvm 17)
 if(NOT OV_LLVM_CONFIG)
-  cmake_path(CONVERT "$ENV{PATH}" TO_CMAKE_PATH_LIST search_path)
-  list(TRANSFORM search_path APPEND "/llvm-config*")
-  file(GLOB llvm_configs ${search_path})
+  foreach(folder IN LISTS llvm_search_path) # one glob would sort them, and lose the PATH's order
+    file(GLOB configs "${folder}/llvm-config*")
+    list(APPEND llvm_configs ${configs})
+  endforeach()
   set(newest ${oldest_llvm})
   foreach(config IN LISTS llvm_configs)
     execute_process(COMMAND ${config} --version --includedir OUTPUT_VARIABLE answer ERROR_QUIET)
