@@ -153,15 +153,20 @@ static bool is_read_only(OvStore *store)
     return directory && (sqlite3_db_readonly(store->db, "main") || access(directory, W_OK) != 0);
 }
 
+static int copy_pages(sqlite3 *from, sqlite3 *to)
+{
+    sqlite3_backup *backup = sqlite3_backup_init(to, "main", from, "main");
+    int step = backup ? sqlite3_backup_step(backup, -1) : SQLITE_ERROR;
+    sqlite3_backup_finish(backup);
+    return step;
+}
+
 /* Goes on with a temporary copy, which can be migrated. */
 static bool work_on_copy(OvStore *store, GError **error)
 {
     sqlite3 *original = g_steal_pointer(&store->db);
-    sqlite3_backup *backup = sqlite3_open("", &store->db) == SQLITE_OK
-                                 ? sqlite3_backup_init(store->db, "main", original, "main")
-                                 : NULL;
-    int step = backup ? sqlite3_backup_step(backup, -1) : SQLITE_ERROR;
-    sqlite3_backup_finish(backup);
+    int step =
+        sqlite3_open("", &store->db) == SQLITE_OK ? copy_pages(original, store->db) : SQLITE_ERROR;
     sqlite3_close(original);
     return step == SQLITE_DONE || ov_sql_fail(store, error);
 }
@@ -234,6 +239,18 @@ OvStore *ov_store_open(const char *path, bool create, GError **error)
     sqlite3_busy_timeout(store->db, FIRST_WAIT_MS);
     bool ready = migrate(store, error) && ov_sql_execute(store, "PRAGMA foreign_keys = ON", error);
     return ready ? g_steal_pointer(&store) : NULL;
+}
+
+bool ov_store_copy_to(OvStore *store, const char *path, GError **error)
+{
+    /* Nobody else knows the file yet, and a network file system may have no locks. */
+    sqlite3 *copy = NULL;
+    int code =
+        sqlite3_open_v2(path, &copy, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, "unix-none");
+    code = code == SQLITE_OK ? copy_pages(store->db, copy) : code;
+    sqlite3_close(copy);
+    return code == SQLITE_DONE || ov_fail(error, OV_ERROR_DATA, "cannot copy %s to %s: %s",
+                                          store->path, path, sqlite3_errstr(code));
 }
 
 void ov_store_free(OvStore *store)

@@ -96,7 +96,7 @@ static bool reserve_id(OvStore *store, const OvParcel *parcel, OvArrival *arriva
 {
     arrival->uid = g_strdup(parcel->study->uid);
     arrival->program = g_strdup(parcel->study->program->name);
-    arrival->file = g_strdup(parcel->study->origin->file);
+    arrival->file = parcel->study->origin ? g_strdup(parcel->study->origin->file) : NULL;
     if (!find_id(store, arrival->uid, &arrival->study, error)) {
         return false;
     }

@@ -16,6 +16,9 @@ OvStore *ov_store_open(const char *path, bool create, GError **error);
 void ov_store_free(OvStore *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OvStore, ov_store_free)
 
+/* Writes a consistent copy of the whole knowledge base to a new file. */
+bool ov_store_copy_to(OvStore *store, const char *path, GError **error);
+
 /* Inserts the study and sets its id, or updates it if it has one. Then it takes the stored `uid`,
  * since a study that continues another is the same study. */
 bool ov_store_save_study(OvStore *store, OvStudy *study, GError **error);
@@ -26,8 +29,8 @@ bool ov_store_add_runs(OvStore *store, long study, const GPtrArray *runs, GError
 OvStudy *ov_store_load_study(OvStore *store, long id, GError **error);
 
 /* The latest bench that was made here, on the same processor and host. Or the latest on those that
- * measured roofs, imported too, where one on a quiet machine goes first. NULL if there is none, or
- * it cannot be read. */
+ * measured roofs, imported too, where one on a quiet machine goes first; the user's Slurm bench on
+ * a node of the same make also counts. NULL if there is none, or it cannot be read. */
 OvStudy *ov_store_last_bench(OvStore *store, const OvMachine *machine, bool with_roofs);
 
 /* NULL matches all. docs/history.md says how each matches. */
@@ -48,6 +51,6 @@ bool ov_store_forget(OvStore *store, const GArray *ids, GError **error);
 
 OvParcel *ov_store_pack(OvStore *store, long id, GError **error);
 
-/* Takes in all OvParcel items or none, and gives an OvArrival for each. Their studies must have an
- * `origin`. The ids in them are changed to this knowledge base's. */
+/* Takes in all OvParcel items or none, and gives an OvArrival for each. A study with no `origin` is
+ * the user's own. The ids in them are changed to this knowledge base's. */
 GPtrArray *ov_store_import(OvStore *store, const GPtrArray *parcels, GError **error);

@@ -145,7 +145,10 @@ OvStudy *ov_store_last_bench(OvStore *store, const OvMachine *machine, bool with
     g_autoptr(sqlite3_stmt) query = ov_sql_prepare(
         store,
         "SELECT study FROM study WHERE command = 'bench'"
-        "  AND json_extract(machine, '$.host') IS ?1 AND json_extract(machine, '$.cpu') IS ?2"
+        "  AND json_extract(machine, '$.cpu') IS ?2 AND (json_extract(machine, '$.host') IS ?1"
+        "    OR ?3 AND origin IS NULL AND json_array_length(jobs)"
+        "      AND json_extract(machine, '$.hardware_threads') = ?4"
+        "      AND json_extract(machine, '$.numa_nodes') = ?5)"
         "  AND iif(?3, instr(roofs, '\"flops\"') AND instr(roofs, '\"triad-memory\"'),"
         "          origin IS NULL) "
         "ORDER BY ?3 AND instr(warnings, '\"foreign_load\"'), started DESC, study DESC LIMIT 1",
@@ -156,6 +159,8 @@ OvStudy *ov_store_last_bench(OvStore *store, const OvMachine *machine, bool with
     sqlite3_bind_text(query, 1, machine->host, -1, SQLITE_STATIC);
     sqlite3_bind_text(query, 2, machine->cpu, -1, SQLITE_STATIC);
     sqlite3_bind_int(query, 3, with_roofs);
+    sqlite3_bind_int64(query, 4, machine->hardware_threads);
+    sqlite3_bind_int64(query, 5, machine->numa_nodes);
     long id = sqlite3_step(query) == SQLITE_ROW ? sqlite3_column_int64(query, 0) : OV_UNKNOWN;
     sqlite3_reset(query);
     return id < 0 ? NULL : ov_store_load_study(store, id, NULL);

@@ -14,6 +14,7 @@ typedef struct {
     double budget;
     char *build_command; /* these two are the baseline's */
     char *run_command;
-    GPtrArray *stages; /* OvStage */
+    char *submit_command; /* with --slurm, in place of those two */
+    GPtrArray *stages;    /* OvStage */
 } OvPlan;
 OV_DECLARE_RECORD(OvPlan, ov_plan)

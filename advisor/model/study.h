@@ -3,6 +3,7 @@
 
 #include "model/file_state.h"
 #include "model/finding.h"
+#include "model/job.h"
 #include "model/machine.h"
 #include "model/precedent.h"
 #include "model/scaling.h"
@@ -84,6 +85,7 @@ typedef struct {
     long builds;
     long runs;
     OvOrigin *origin; /* NULL if it was made here */
+    GPtrArray *jobs;  /* OvJob; empty unless it ran through Slurm */
     OvGitState *git;
     OvWorkload *program;
     OvMachine *machine;

@@ -17,6 +17,7 @@ CREATE TABLE study (
     builds         INTEGER,
     runs           INTEGER,
     origin         TEXT, -- JSON
+    jobs           TEXT, -- JSON
     git            TEXT, -- JSON
     program        TEXT, -- JSON
     machine        TEXT, -- JSON

@@ -1,0 +1,21 @@
+/* A Slurm job that made a study, or a part of one. */
+#pragma once
+
+#include "model/record.h"
+
+typedef enum {
+    OV_JOB_UNKNOWN, /* Slurm did not say how it ended */
+    OV_JOB_COMPLETED,
+    OV_JOB_FAILED,
+    OV_JOB_CANCELLED,
+    OV_JOB_TIMED_OUT,
+} OvJobState;
+
+typedef struct {
+    char *id; /* as squeue has it: "17", or "17_2" in an array */
+    OvJobState state;
+    char *host;
+    long first_trial; /* its place in the study's trials; in a comparison, this job's baseline */
+    long trial_count;
+} OvJob;
+OV_DECLARE_RECORD(OvJob, ov_job)
