@@ -22,7 +22,7 @@ static const struct {
     {&ov_study_type, " uid mode command state started version program machine trials findings "
                      "warnings "},
     {&ov_workload_type, " name "},
-    {&ov_job_type, " id first_trial trial_count "},
+    {&ov_slurm_job_type, " id first_trial trial_count "},
     {&ov_git_state_type, " commit "},
     {&ov_advice_type, " verdict label variant output "},
     {&ov_file_state_type, " path "},

@@ -55,7 +55,7 @@ static const OvField STUDY_FIELDS[] = {
     OV_FIELD(OvStudy, builds, COUNT),
     OV_FIELD(OvStudy, runs, COUNT),
     OV_NESTED(OvStudy, origin, RECORD, ov_origin),
-    OV_NESTED(OvStudy, jobs, LIST, ov_job),
+    OV_NESTED(OvStudy, jobs, LIST, ov_slurm_job),
     OV_NESTED(OvStudy, git, RECORD, ov_git_state),
     OV_NESTED(OvStudy, program, RECORD, ov_workload),
     OV_NESTED(OvStudy, machine, RECORD, ov_machine),

@@ -3,10 +3,10 @@
 
 #include "model/file_state.h"
 #include "model/finding.h"
-#include "model/job.h"
 #include "model/machine.h"
 #include "model/precedent.h"
 #include "model/scaling.h"
+#include "model/slurm_job.h"
 #include "model/source_loop.h"
 #include "model/warning.h"
 #include "model/workload.h"
@@ -85,7 +85,7 @@ typedef struct {
     long builds;
     long runs;
     OvOrigin *origin; /* NULL if it was made here */
-    GPtrArray *jobs;  /* OvJob; empty unless it ran through Slurm */
+    GPtrArray *jobs;  /* OvSlurmJob; empty unless it ran through Slurm */
     OvGitState *git;
     OvWorkload *program;
     OvMachine *machine;

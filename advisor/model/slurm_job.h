@@ -9,13 +9,13 @@ typedef enum {
     OV_JOB_FAILED,
     OV_JOB_CANCELLED,
     OV_JOB_TIMED_OUT,
-} OvJobState;
+} OvSlurmJobState;
 
 typedef struct {
     char *id; /* as squeue has it: "17", or "17_2" in an array */
-    OvJobState state;
+    OvSlurmJobState state;
     char *host;
     long first_trial; /* its place in the study's trials; in a comparison, this job's baseline */
     long trial_count;
-} OvJob;
-OV_DECLARE_RECORD(OvJob, ov_job)
+} OvSlurmJob;
+OV_DECLARE_RECORD(OvSlurmJob, ov_slurm_job)
