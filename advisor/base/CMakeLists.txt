@@ -5,6 +5,7 @@ file(GLOB_RECURSE names CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
   ${PROJECT_SOURCE_DIR}/rules/*.ini ${PROJECT_SOURCE_DIR}/db/*.sql
   ${PROJECT_SOURCE_DIR}/kernels/*.[ch] ${PROJECT_SOURCE_DIR}/kernels/*.f90
   ${PROJECT_SOURCE_DIR}/kernels/*.ini ${PROJECT_SOURCE_DIR}/rules/*.txt
+  ${PROJECT_SOURCE_DIR}/advisor/engine/slurm/job.sh
   ${PROJECT_SOURCE_DIR}/advisor/report/*.json
   ${PROJECT_SOURCE_DIR}/advisor/probe/flop_runtime.[ch])
 list(TRANSFORM names PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE paths)

@@ -16,6 +16,7 @@ struct OvProcess {
     char *name;
     GPid launcher;
     int socket;
+    double stop_grace_s;
 };
 
 const char *ov_env_value(char *const *changes, const char *name)
@@ -68,7 +69,7 @@ OvProcess *ov_process_hold(OvHost *host, const OvCommand *command, GError **erro
         return NULL;
     }
     g_autoptr(OvProcess) process = g_new0(OvProcess, 1);
-    *process = (OvProcess){host, g_strdup(command->argv[0]), 0, sockets[0]};
+    *process = (OvProcess){host, g_strdup(command->argv[0]), 0, sockets[0], command->stop_grace_s};
     g_auto(GStrv) argv = launcher_argv(host, command);
     const int target = OV_LAUNCH_FD;
     /* To close descriptors, GLib would fork, and copy the page tables of all that we hold. */
@@ -105,7 +106,8 @@ bool ov_process_wait(OvProcess *process, OvExit *ending, GError **error)
                                {process->socket, POLLIN, 0}};
     while (poll(watched, G_N_ELEMENTS(watched), -1) < 0 && errno == EINTR) {
     }
-    if (watched[0].revents) {
+    int grace_ms = (int)(process->stop_grace_s * 1e3);
+    if (watched[0].revents && (grace_ms == 0 || poll(&watched[1], 1, grace_ms) <= 0)) {
         return ov_fail(error, OV_ERROR_INTERRUPTED, "interrupted");
     }
     if (recv(process->socket, ending, sizeof *ending, 0) != sizeof *ending) {
@@ -131,7 +133,7 @@ void ov_process_free(OvProcess *process)
 
 bool ov_process_run(OvHost *host, const OvCommand *command, OvExit *ending, GError **error)
 {
-    if (ov_host_stop_signal(host)) {
+    if (ov_host_stop_signal(host) && command->stop_grace_s == 0) {
         return ov_fail(error, OV_ERROR_INTERRUPTED, "interrupted");
     }
     g_autoptr(OvProcess) process = ov_process_hold(host, command, error);

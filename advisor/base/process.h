@@ -16,6 +16,7 @@ typedef struct {
     const char *stdout_path;
     const char *stderr_path;
     double timeout_s;
+    double stop_grace_s; /* how long it may go on, and even start, once we are asked to stop */
     bool large_stack;
 
     /* A command that starts ov-rank, up to ov-rank's executable (probe/rank.h). It is run in place

@@ -39,6 +39,12 @@ static void show_warning(void *console, const OvWarning *warning)
     ov_console_warning(warning->message);
 }
 
+static void show_notice(void *console, const char *text)
+{
+    ov_console_clear(console);
+    ov_console_note(text);
+}
+
 static void show_progress(void *context, const char *activity, double elapsed_s, double budget_s)
 {
     OvConsole *console = context;
@@ -67,5 +73,6 @@ OvListener ov_console_listener(OvConsole *console, const OvOptions *options)
 {
     bool verbose = options->verbose && !options->quiet;
     *console = (OvConsole){verbose, !verbose && !options->quiet && ov_is_terminal(stderr), false};
-    return (OvListener){console, show_progress, show_run, show_warning};
+    return (OvListener){console, show_progress, show_run, show_warning,
+                        options->quiet ? NULL : show_notice};
 }

@@ -60,7 +60,7 @@ static int run(char **arguments, GError **error)
         return OV_EXIT_USAGE;
     }
     const OvSubcommand *command = named ? named : &ov_advise_command;
-    g_auto(OvOptions) options = {0};
+    g_auto(OvOptions) options = {.command_line = arguments};
     if (!ov_options_parse(command, rest, &options, error)) {
         return OV_EXIT_USAGE;
     }

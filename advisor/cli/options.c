@@ -43,6 +43,8 @@ static const OvOption OPTIONS[] = {
     {"fresh", 0, SWITCH, RUN(fresh), NULL, "Search in full, whatever past studies found"},
     {"seed", 0, ONE, offsetof(OvOptions, program.seed), OV_TAKES_ROUNDS, "N",
      "Fixes the order of runs"},
+    {"slurm", 0, ONE, offsetof(OvOptions, program.slurm), OV_TAKES_ROUNDS, "[=ARGS]",
+     "Run as Slurm jobs; ARGS are options for sbatch"},
     {"dry-run", 0, SWITCH, offsetof(OvOptions, program.dry_run), OV_TAKES_ROUNDS, NULL,
      "List what would be tried"},
     {"program", 0, ONE, FILTER(program), "NAME", "Studies of this main source or directory"},
@@ -85,16 +87,22 @@ bool ov_operands_are_ids(const OvOptions *options)
            g_regex_match_simple("^[0-9]+$", options->operands[0], G_REGEX_RAW, 0);
 }
 
-static bool takes_next_word(const char *word)
+static const OvOption *option_named(const char *word)
 {
     for (size_t i = 0; word[0] == '-' && i < G_N_ELEMENTS(OPTIONS); i++) {
         bool named = word[1] == '-' ? g_str_equal(word + 2, OPTIONS[i].name)
                                     : word[1] && word[1] == OPTIONS[i].letter && !word[2];
         if (named) {
-            return OPTIONS[i].kind != SWITCH;
+            return &OPTIONS[i];
         }
     }
-    return false;
+    return NULL;
+}
+
+static bool takes_next_word(const char *word)
+{
+    const OvOption *option = option_named(word);
+    return option && option->kind != SWITCH && !ov_option_value_is_optional(option);
 }
 
 static GStrv *bare_flags_for(const char *word, OvProgramOptions *program)
@@ -138,7 +146,9 @@ static GStrv own_words(const OvSubcommand *command, char *const *word, OvProgram
             ov_words_addf(bare, "%s%s", flag, !flag[2] && word[1] ? *++word : "");
             continue;
         }
-        ov_words_add(&own, *word);
+        const OvOption *option = option_named(*word);
+        ov_words_addf(&own, "%s%s", *word,
+                      option && ov_option_value_is_optional(option) ? "=" : "");
         if (takes_next_word(*word) && word[1]) {
             ov_words_add(&own, *++word);
         }
@@ -198,8 +208,9 @@ char *ov_options_help(const OvSubcommand *command)
     for (size_t i = 0; i < G_N_ELEMENTS(OPTIONS); i++) {
         if (ov_command_takes(command, &OPTIONS[i])) {
             char letter[] = {'-', OPTIONS[i].letter, ',', '\0'};
-            g_autofree char *form = g_strdup_printf("--%s %s", OPTIONS[i].name,
-                                                    OPTIONS[i].value ? OPTIONS[i].value : "");
+            g_autofree char *form = g_strdup_printf(
+                "--%s%s%s", OPTIONS[i].name, ov_option_value_is_optional(&OPTIONS[i]) ? "" : " ",
+                OPTIONS[i].value ? OPTIONS[i].value : "");
             g_string_append_printf(help, "  %3s %-20s %s\n", OPTIONS[i].letter ? letter : "", form,
                                    OPTIONS[i].help);
         }

@@ -7,7 +7,7 @@
 typedef struct {
     GStrv compilers, flag_sets, cflags, ldflags, threads, ranks, ignore, inputs;
     char *run, *target, *baseline, *budget, *timeout, *tolerance, *check, *expect_exit, *stdin_file,
-        *seed, *launcher;
+        *seed, *launcher, *slurm;
     GStrv bare_cflags, bare_ldflags;
     GStrv arguments; /* after -- */
     gboolean dry_run, fresh, quick, list;
@@ -19,6 +19,7 @@ typedef struct {
 } OvFilterOptions;
 
 typedef struct {
+    char *const *command_line; /* all of it as typed; borrowed */
     GStrv operands;
     char *format, *output, *database, *config;
     gboolean verbose, quiet, help, version, no_config;

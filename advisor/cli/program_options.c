@@ -238,7 +238,9 @@ bool ov_request_parse(const OvOptions *options, const char *command, OvParsedReq
                                        : is_bench   ? BENCH_BUDGET_S
                                                     : DEFAULT_BUDGET_S,
                            .seed = g_random_int(),
-                           .database = options->database};
+                           .database = options->database,
+                           .slurm = given->slurm,
+                           .command_line = options->command_line};
     return parse_time("--budget", given->budget, &request->budget_s, error) &&
            parse_time("--timeout", given->timeout, &request->timeout_s, error) &&
            (!given->seed ||

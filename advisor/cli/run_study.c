@@ -4,6 +4,8 @@
 #include "cli/console.h"
 #include "cli/output.h"
 #include "cli/program_options.h"
+#include "engine/slurm/node.h"
+#include "engine/slurm/submit.h"
 
 static int report(const OvStudy *study, const OvDestination *destination, bool quiet,
                   GError **error)
@@ -36,6 +38,10 @@ int ov_run_study(const OvStudyKind *kind, const OvOptions *options, GError **err
         !ov_request_parse(options, kind->name, &parsed, error)) {
         return OV_EXIT_FAILURE; /* or that for wrong usage, if the error says so */
     }
+    if (ov_node_is_job()) {
+        return ov_node_serve(kind, parsed.request, error) ? OV_EXIT_OK : OV_EXIT_FAILURE;
+    }
+    kind = parsed.request.slurm ? &ov_slurm_kind : kind;
     g_autoptr(OvHost) host = ov_host_new(error);
     if (!host) {
         return OV_EXIT_FAILURE;

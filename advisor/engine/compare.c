@@ -26,8 +26,10 @@ static void split_into_versions(OvWorkspace *workspace)
     }
 }
 
-static void enter_all(OvWorkspace *workspace)
+/* OvChoice items, from the baseline. */
+static GArray *list_choices(OvWorkspace *workspace)
 {
+    GArray *choices = g_array_new(FALSE, FALSE, sizeof(OvChoice));
     const GPtrArray *sets = workspace->request->flag_sets;
     g_autoptr(GPtrArray) compilers = compilers_of(workspace);
     OvChoice choice = ov_workspace_baseline(workspace);
@@ -38,14 +40,15 @@ static void enter_all(OvWorkspace *workspace)
             choice.compiler = compilers->pdata[c];
             choice.base_flags = workspace->baseline_flags;
             if (sets->len == 0 || workspace->request->baseline_flags) {
-                ov_contest_enter_anew(workspace->contest, choice);
+                g_array_append_val(choices, choice);
             }
             for (guint s = 0; s < sets->len; s++) {
                 choice.base_flags = sets->pdata[s];
-                ov_contest_enter_anew(workspace->contest, choice);
+                g_array_append_val(choices, choice);
             }
         }
     }
+    return choices;
 }
 
 static OvWorkspace *open_workspace(OvHost *host, const OvRequest *request, GError **error)
@@ -55,13 +58,19 @@ static OvWorkspace *open_workspace(OvHost *host, const OvRequest *request, GErro
         return NULL;
     }
     split_into_versions(workspace);
-    enter_all(workspace);
+    g_autoptr(GArray) choices = list_choices(workspace);
+    for (guint i = 0; i < choices->len; i++) {
+        /* Each job times the baseline itself. */
+        if (i == 0 || ov_share_has(request->share, i - 1, choices->len - 1)) {
+            ov_contest_enter_anew(workspace->contest, g_array_index(choices, OvChoice, i));
+        }
+    }
     if (request->threads->len > 1) {
         ov_fail(error, OV_ERROR_USAGE,
                 "compare takes one thread count; `ovadvise scale` takes several");
         return NULL;
     }
-    if (workspace->contest->contenders->len < 2) {
+    if (choices->len < 2) {
         ov_fail(error, OV_ERROR_USAGE,
                 "there is nothing to compare: name a second version of the source, another "
                 "--compiler or two --flag-set");

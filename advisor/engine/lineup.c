@@ -28,7 +28,7 @@ static bool warm_up(OvContest *contest, GError **error)
     return true;
 }
 
-static bool time_all(OvContest *contest, GError **error)
+static bool time_all(OvContest *contest, guint jobs, GError **error)
 {
     g_autoptr(GPtrArray) runners = ov_contest_runners(contest);
     double round_s = ov_round_seconds(runners);
@@ -37,7 +37,8 @@ static bool time_all(OvContest *contest, GError **error)
     affordable -= affordable > USUAL_ROUNDS ? 2 : 0;
     int rounds =
         (int)fmin(CLAMP(CHEAP_S / round_s, USUAL_ROUNDS, MOST_ROUNDS), fmax(0, affordable));
-    size_t comparisons = MAX(runners->len, 2) - 1;
+    /* Each job takes an equal part of the risk, so that the intervals of all hold together. */
+    size_t comparisons = (size_t)(MAX(runners->len, 2) - 1) * MAX(jobs, 1);
     int needed = (int)ov_least_rounds(comparisons);
     rounds = affordable >= needed ? MAX(rounds, needed) : rounds;
     if (isnan(round_s) || runners->len < 2) {
@@ -86,7 +87,7 @@ bool ov_lineup_run(OvWorkspace *workspace, GError **error)
     bool going = ov_contest_build(contest, contest->contenders,
                                   fmax(1, ov_contest_time_left_s(contest)), error) &&
                  ov_baseline_repeat(contest, error) && warm_up(contest, error) &&
-                 time_all(contest, error);
+                 time_all(contest, workspace->request->share.count, error);
     for (guint i = 0; going && i < contest->contenders->len; i++) {
         going = ov_take_profile(workspace, contest->contenders->pdata[i], error);
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/host.h"
+#include "engine/share.h"
 #include "model/plan.h"
 #include "model/study.h"
 #include "toolchain/discover.h"
@@ -11,6 +12,7 @@ typedef struct {
     void (*on_progress)(void *context, const char *activity, double elapsed_s, double budget_s);
     void (*on_run)(void *context, const char *label, const OvRun *run);
     void (*on_warning)(void *context, const OvWarning *warning);
+    void (*on_notice)(void *context, const char *text); /* of Slurm jobs; optional */
 } OvListener;
 
 /* Borrowed by the engine for the length of a study. */
@@ -32,6 +34,9 @@ typedef struct {
     double timeout_s; /* 0 for none */
     long seed;
     const char *database;
+    const char *slurm;         /* options for sbatch; NULL to run here */
+    char *const *command_line; /* for a job to repeat */
+    OvShare share;
     OvListener listener;
 } OvRequest;
 

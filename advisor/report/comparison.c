@@ -1,6 +1,7 @@
 /* Trials ranked by their time, and their functions side by side. */
 #include "report/alignment.h"
 #include "report/figures.h"
+#include "report/jobs.h"
 #include "report/sections.h"
 
 typedef struct {
@@ -145,27 +146,29 @@ char *ov_comparison_headline(const OvStudy *study)
     const OvTrial *best = ov_fastest_trial(study);
     g_autofree char *seconds = ov_figure(best->seconds);
     g_autofree char *speedup =
-        best->id == study->baseline->id ? NULL : ov_figure_speedup(best->speedup, "");
+        ov_trial_is_baseline(study, best) ? NULL : ov_figure_speedup(best->speedup, "");
     if (speedup && ov_speedup_is_clear(best->speedup)) {
         return g_strdup_printf("Fastest is %s: %s s, %s against %s", best->label, seconds, speedup,
                                study->baseline->label);
     }
-    return g_strdup_printf("Shortest time: %s s, with %s%s", seconds, best->label,
-                           speedup ? "; not shown to be faster than the first" : "");
+    return g_strdup_printf(
+        "%s: %s s, with %s%s",
+        ov_comparison_is_spread(study) ? "Best against its own baseline" : "Shortest time", seconds,
+        best->label, speedup ? "; not shown to be faster than the first" : "");
 }
 
-/* By seconds, never by shares: the version that waits least may still be the slowest. */
-static int fastest_first(const void *left, const void *right)
+/* By time, never by shares of it: the version that waits least may still be the slowest. */
+static int fastest_first(const void *left, const void *right, void *study)
 {
-    double a = fmin(INFINITY, (*(OvTrial *const *)left)->seconds);
-    double b = fmin(INFINITY, (*(OvTrial *const *)right)->seconds);
+    double a = fmin(INFINITY, ov_trial_pace(study, *(OvTrial *const *)left));
+    double b = fmin(INFINITY, ov_trial_pace(study, *(OvTrial *const *)right));
     return (a > b) - (a < b);
 }
 
 static void show_ranking(OvPage *page, const OvStudy *study)
 {
     g_autoptr(GPtrArray) trials = ov_all_trials(study);
-    g_ptr_array_sort(trials, fastest_first);
+    g_ptr_array_sort_with_data(trials, fastest_first, (void *)study);
     OvTable table = ov_table_start("#|seconds|runs|speedup|barrier %|results|variant", "rrrlrln");
     for (guint i = 0; i < trials->len; i++) {
         const OvTrial *trial = trials->pdata[i];

@@ -14,10 +14,13 @@ char *ov_report_plan(const OvPlan *plan, OvStyle style)
         style.format == OV_FORMAT_CSV ? OV_FORMAT_TEXT : style.format; /* it has no table */
     OvPage page = ov_page_start(style);
     g_autofree char *title =
-        g_strdup_printf("%s: would try these within %g s%s", plan->program, plan->budget,
-                        plan->run_command ? ", against this baseline" : "");
+        g_strdup_printf("%s: would %s %g s%s", plan->program,
+                        plan->submit_command ? "submit this, with a budget of" : "try these within",
+                        plan->budget, plan->run_command ? ", against this baseline" : "");
     ov_page_title(&page, OV_TONE_PLAIN, title);
-    if (plan->run_command) {
+    if (plan->submit_command) {
+        ov_page_commands(&page, OV_WORDS(plan->submit_command));
+    } else if (plan->run_command) {
         ov_page_commands(&page,
                          OV_WORDS(plan->build_command, plan->run_command) + !plan->build_command);
     }

@@ -1,4 +1,5 @@
 #include "base/words.h"
+#include "report/jobs.h"
 #include "report/json.h"
 #include "report/sections.h"
 #include "source/patch/diff.h"
@@ -202,6 +203,7 @@ char *ov_report_study(const OvStudy *study, OvStyle style)
     } else if (study->baseline) {
         (is_command(study, "advise") ? show_advice : show_measurements)(&page, study);
     }
+    ov_section_jobs(&page, study);
     show_footer(&page, study);
     return ov_page_finish(&page);
 }

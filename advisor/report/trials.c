@@ -1,3 +1,4 @@
+#include "report/jobs.h"
 #include "report/sections.h"
 
 #include "report/figures.h"
@@ -38,7 +39,7 @@ const OvTrial *ov_fastest_trial(const OvStudy *study)
     for (guint i = 0; i < study->trials->len; i++) {
         const OvTrial *trial = study->trials->pdata[i];
         if (trial->status == OV_STATUS_OK && trial->output != OV_MATCH_DIFFERENT &&
-            trial->seconds < (fastest ? fastest->seconds : INFINITY)) {
+            ov_trial_pace(study, trial) < (fastest ? ov_trial_pace(study, fastest) : INFINITY)) {
             fastest = trial;
         }
     }
@@ -55,7 +56,7 @@ const char *ov_trial_outcome(const OvTrial *trial)
 
 char *ov_trial_standing(const OvStudy *study, const OvTrial *trial, bool with_interval)
 {
-    if (trial->id == study->baseline->id) {
+    if (ov_trial_is_baseline(study, trial)) {
         return g_strdup("baseline");
     }
     if (trial->status == OV_STATUS_DUPLICATE) {

@@ -113,6 +113,27 @@ static double weight_of(const Bench *bench, const OvKernel *kernel)
                           ov_flag_set_count(&bench->request, kernel));
 }
 
+/* A job keeps its share of the kernels, and of the budget what they would get in the whole bench.
+ */
+static void keep_share(Bench *bench)
+{
+    double all_weights = 0;
+    double own_weights = 0;
+    guint count = bench->kernels->len;
+    for (guint i = count; i-- > 0;) {
+        double weight = weight_of(bench, bench->kernels->pdata[i]);
+        all_weights += weight;
+        if (ov_share_has(bench->request.share, i, count)) {
+            own_weights += weight;
+        } else {
+            g_ptr_array_remove_index(bench->kernels, i);
+        }
+    }
+    OvStudy *study = bench->workspace->study;
+    double spent_s = ov_workspace_elapsed_s(bench->workspace);
+    study->budget = spent_s + (study->budget - spent_s) * own_weights / all_weights;
+}
+
 static double rate_of(const OvTrial *trial, OvRoofKind kind)
 {
     const OvKernelCell *cell = trial->kernel;
@@ -244,7 +265,12 @@ static OvStudy *make_study(OvHost *host, const OvRequest *request, GError **erro
     }
     OvWorkspace *workspace = bench.workspace;
     OvStudy *study = workspace->study;
-    resume(workspace);
+    bool is_job = request->share.count > 0;
+    if (is_job) {
+        keep_share(&bench);
+    } else {
+        resume(workspace);
+    }
     ov_workspace_open_store(workspace);
     g_autoptr(GError) failure = NULL;
     for (guint i = 0; !failure && i < bench.kernels->len; i++) {
@@ -253,9 +279,9 @@ static OvStudy *make_study(OvHost *host, const OvRequest *request, GError **erro
         }
         if (ov_workspace_elapsed_s(workspace) >= study->budget) {
             study->state = OV_STATE_OUT_OF_TIME;
-            ov_warn(study->warnings, "budget_too_small",
-                    "the budget ended the bench before %s; the same command continues it",
-                    ((OvKernel *)bench.kernels->pdata[i])->name);
+            ov_warn(study->warnings, "budget_too_small", "the budget ended the bench before %s; %s",
+                    ((OvKernel *)bench.kernels->pdata[i])->name,
+                    is_job ? "raise --budget" : "the same command continues it");
             break;
         }
         run_kernel(&bench, i, &failure);
