@@ -14,6 +14,7 @@
 #include "engine/profiling.h"
 #include "engine/remedies.h"
 #include "engine/roofline.h"
+#include "engine/steadiness.h"
 
 #include "source/patch/diff.h"
 #include "toolchain/commands.h"
@@ -194,7 +195,8 @@ static bool investigate(OvWorkspace *workspace, OvWinners *winners, GError **err
     }
     warn_if_unchecked(workspace);
     bool finished = diagnose(workspace, error) && find_winners(workspace, winners, error) &&
-                    explain(workspace, winners, error);
+                    explain(workspace, winners, error) &&
+                    ov_test_steadiness(contest, winners, error);
     warn_if_unchecked(workspace);
     ov_note_search_speedups(contest);
     return finished;
@@ -227,6 +229,7 @@ static OvStudy *make_study(OvHost *host, const OvRequest *request, GError **erro
     OvWinners winners = {.unchanged = baseline};
     investigate(workspace, &winners, &failure);
     if (baseline->timings->len > 0 && ov_contender_is_sound(baseline)) {
+        ov_keep_steady_winners(workspace->contest, &winners);
         give_advice(workspace, &winners);
         bool has_searched = workspace->space.flag_sets->len == 0 &&
                             !ov_warned(workspace->study->warnings, "not_searched");

@@ -11,6 +11,11 @@
 static const double LEAST_BUILD_LIMIT_S = 120;
 static const double SHORTEST_TIMED_S = 0.05;
 
+static const char COMPILER_CRASH[] =
+    "internal compiler error|signal terminated program|failed due to signal|was killed by signal";
+static const char RACE_REMEDY[] = "so look for a race or uninitialized memory; "
+                                  "-fsanitize=address or --threads 1 may show which.";
+
 /* Two of the baseline, one race of two challengers, and the fewest rounds that prove anything. */
 enum {
     SMALLEST_PLAN_RUNS = 2 + 3 + 2 * OV_MIN_ROUNDS,
@@ -35,6 +40,10 @@ static const char *build_remedy(const OvContest *contest)
     const char *words = contest->baseline->trial->detail;
     if (ov_baseline_lacks_main(contest)) {
         return "There is no main(): name all of the program's source files.";
+    }
+    if (g_regex_match_simple(COMPILER_CRASH, words, G_REGEX_RAW, 0)) {
+        return "The compiler itself failed: try another through CC, CXX or FC, or other flags with "
+               "--baseline.";
     }
     if (strstr(words, "undefined reference")) {
         return "Name all of the program's source files, and its libraries with -l or --ldflags.";
@@ -63,9 +72,11 @@ static char *run_remedy(const OvContest *contest, const OvRun *run)
     if (run->status == OV_STATUS_OK) {
         return g_strdup("The --check command must exit with 0 for the baseline's results.");
     }
+    if (run->exit_code < 0 && (run->signal == SIGKILL || run->signal == OV_UNKNOWN)) {
+        return g_strdup("Give it a smaller input; or, if it waits for some, --stdin.");
+    }
     if (contest->baseline->timings->len > 0) {
-        return g_strdup("Earlier runs went well, so look for a race or uninitialized memory; "
-                        "-fsanitize=address or --threads 1 may show which.");
+        return g_strconcat("Earlier runs went well, ", RACE_REMEDY, NULL);
     }
     const char *inputs = program->arguments
                              ? "Check its arguments; --stdin and --input give it what it reads."
@@ -131,6 +142,19 @@ static bool retry_with_large_stack(OvContest *contest, OvPurpose purpose, GError
     return true;
 }
 
+/* Or a chance crash would be blamed on the arguments, or be hidden by a larger stack. */
+static bool crashes_again(OvContest *contest, OvPurpose purpose, GError **error)
+{
+    const OvContender *baseline = contest->baseline;
+    double timeout_s = fmax(2 * baseline->last_run->seconds, ov_contest_time_left_s(contest));
+    g_autoptr(OvRun) run =
+        contest->lab->run(contest->lab, baseline, purpose, contest->rounds++, timeout_s, error);
+    return run && (run->status != OV_STATUS_OK ||
+                   ov_fail(error, OV_ERROR_PROGRAM, "%s, as %s, %s\nA second run went well, %s",
+                           contest->study->program->name, baseline->trial->label,
+                           baseline->trial->detail, RACE_REMEDY));
+}
+
 bool ov_baseline_start(OvContest *contest, OvPurpose purpose, GError **error)
 {
     OvContender *baseline = contest->baseline;
@@ -149,7 +173,11 @@ bool ov_baseline_start(OvContest *contest, OvPurpose purpose, GError **error)
     if (!run_once(contest, purpose, error)) {
         return false;
     }
-    if (baseline->last_run->signal == SIGSEGV) {
+    long signal = baseline->last_run->signal;
+    if (signal != OV_UNKNOWN && signal != SIGKILL && !crashes_again(contest, purpose, error)) {
+        return false;
+    }
+    if (signal == SIGSEGV) {
         g_ptr_array_set_size(contest->study->warnings,
                              (int)warnings); /* about a run that is void */
         return retry_with_large_stack(contest, purpose, error) && ov_baseline_holds(contest, error);
