@@ -5,12 +5,19 @@
 #include "measure/results/summary.h"
 #include "measure/results/tolerance.h"
 
+#include <langinfo.h>
+#include <locale.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 /* What the texts of the reference run may take together; later files are kept as digests. */
 #define MEMORY_BUDGET_BYTES (192L << 20)
+
+/* Reading more after each run would take minutes. */
+#define MOST_FILE_BYTES (16L << 30)
+#define MOST_FILES 100000L
 
 /* Standard output or one written file, as the first run of the baseline left it. */
 typedef struct {
@@ -47,12 +54,23 @@ static const char *place_name(const Place *place)
     return place->name ? place->name : "stdout";
 }
 
+static bool locale_has_decimal_comma(void)
+{
+    locale_t inherited = newlocale(LC_NUMERIC_MASK, "", NULL);
+    bool has_comma = inherited && *nl_langinfo_l(RADIXCHAR, inherited) == ',';
+    if (inherited) {
+        freelocale(inherited);
+    }
+    return has_comma;
+}
+
 OvChecker *ov_checker_new(double tolerance, char *const *ignore, GError **error)
 {
     g_autoptr(OvChecker) checker = g_new0(OvChecker, 1);
     checker->tolerance = tolerance;
     checker->reader.vocabulary = ov_vocabulary_new();
     checker->reader.ignore = g_ptr_array_new_with_free_func((GDestroyNotify)g_regex_unref);
+    checker->reader.decimal_comma = locale_has_decimal_comma();
     checker->places = g_ptr_array_new_with_free_func(place_free);
     for (; ignore && *ignore; ignore++) {
         g_autoptr(GError) cause = NULL;
@@ -140,6 +158,26 @@ static bool is_ignored(const OvChecker *checker, const char *name)
         }
     }
     return false;
+}
+
+char *ov_checker_excess(const OvChecker *checker, const OvOutput *output)
+{
+    long count = 0;
+    double bytes = 0;
+    for (guint i = 0; i < count_files(output); i++) {
+        const OvWrittenFile *file = output->files->pdata[i];
+        struct stat status;
+        if (!is_ignored(checker, file->name) && stat(file->path, &status) == 0) {
+            count++;
+            bytes += (double)status.st_size;
+        }
+    }
+    return count <= MOST_FILES && bytes <= (double)MOST_FILE_BYTES
+               ? NULL
+               : g_strdup_printf("wrote %.1f GiB in %ld file%s, and at most %ld GiB in %ld files "
+                                 "are compared",
+                                 bytes / (1 << 30), count, count == 1 ? "" : "s",
+                                 MOST_FILE_BYTES >> 30, MOST_FILES);
 }
 
 static bool learn_first(OvChecker *checker, const OvOutput *output, GError **error)

@@ -19,6 +19,9 @@ OvChecker *ov_checker_new(double tolerance, char *const *ignore, GError **error)
 void ov_checker_free(OvChecker *checker);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OvChecker, ov_checker_free)
 
+/* NULL unless the written files are too many or too large to compare; then "wrote ...". */
+char *ov_checker_excess(const OvChecker *checker, const OvOutput *output);
+
 /* Takes in a run of the baseline. The first is the reference; later ones show what varies by
  * itself, and may come between judgements. */
 bool ov_checker_learn(OvChecker *checker, const OvOutput *output, GError **error);

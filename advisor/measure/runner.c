@@ -198,6 +198,18 @@ static bool judge(OvRunner *runner, const OvRunRequest *request, char *const *ar
     if (!files) {
         return false;
     }
+    g_autofree char *excess = ov_checker_excess(runner->checker, &output);
+    if (excess && runner->workload->check) {
+        output.files = NULL;
+    } else if (excess) {
+        run->output = OV_MATCH_DIFFERENT;
+        run->detail = g_strdup(excess);
+        return request->results != OV_RESULTS_LEARN ||
+               ov_fail(error, OV_ERROR_PROGRAM,
+                       "%s %s. Set files aside with --ignore, judge them with --check, or give it "
+                       "a smaller input",
+                       runner->workload->name, excess);
+    }
     if (request->results == OV_RESULTS_LEARN &&
         !ov_checker_learn(runner->checker, &output, error)) {
         return false;
@@ -209,8 +221,8 @@ static bool judge(OvRunner *runner, const OvRunRequest *request, char *const *ar
     run->output = judgement.match;
     run->largest_difference = judgement.largest_difference;
     run->detail = judgement.detail;
-    if (request->results == OV_RESULTS_LEARN && run->output == OV_MATCH_DIFFERENT) {
-        run->output = OV_MATCH_UNCHECKED; /* the baseline defines what is right */
+    if (excess || (request->results == OV_RESULTS_LEARN && run->output == OV_MATCH_DIFFERENT)) {
+        run->output = OV_MATCH_UNCHECKED; /* --check, or the baseline, defines what is right */
     }
     return !runner->workload->check || apply_check(runner, request->timeout_s, run, error);
 }

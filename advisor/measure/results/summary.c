@@ -25,7 +25,7 @@ static GArray *scan_arguments(char *const *arguments)
     for (; arguments && *arguments; arguments++) {
         /* From the first digit on, so that -n100 counts. */
         const char *digits = *arguments + strcspn(*arguments, "0123456789.");
-        ov_tokens_scan(tokens, digits, 0, strlen(digits), G_MAXUINT);
+        ov_tokens_scan(tokens, digits, 0, strlen(digits), G_MAXUINT, false);
     }
     return tokens;
 }

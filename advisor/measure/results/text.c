@@ -73,7 +73,8 @@ static bool is_ignored(const OvReader *reader, const OvText *text, const OvLine 
 static void add_line(const OvReader *reader, OvText *text, OvLine line)
 {
     line.first = text->tokens->len;
-    ov_tokens_scan(text->tokens, text->bytes, line.start, line.end, OV_TEXT_MAX_FIELDS);
+    ov_tokens_scan(text->tokens, text->bytes, line.start, line.end, OV_TEXT_MAX_FIELDS,
+                   reader->decimal_comma);
     line.count = text->tokens->len - line.first;
     ov_spans_merge(text, reader->vocabulary, &line);
     const OvToken *tokens = ov_line_tokens(text, &line);

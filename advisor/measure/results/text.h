@@ -50,7 +50,8 @@ typedef struct {
 /* What reading needs, and keeps from one text to the next. */
 typedef struct {
     OvVocabulary *vocabulary;
-    GPtrArray *ignore; /* GRegex */
+    GPtrArray *ignore;  /* GRegex */
+    bool decimal_comma; /* the locale that programs inherit has one */
 } OvReader;
 
 /* A NUL must follow `content`. Returns NULL if it is binary or has too many fields. */

@@ -8,6 +8,7 @@ enum {
     LONGEST_NUMBER_BYTES = 400, /* DBL_MAX by %f */
     SHORTEST_HEX_WORD = 6,
     FILLER_RUN = 5,
+    SHORTEST_BARE_FRACTION = 4,
 };
 
 #define DIGITS "0123456789"
@@ -92,11 +93,33 @@ static guint8 count_trailing_zeros(const char *digits, size_t count)
     return end > 0 ? MIN(count - end, G_MAXUINT8) : 0;
 }
 
-static bool scan_number(const char *at, bool may_group, OvToken *token)
+/* Whether `comma`, which follows digits, starts their fraction. Not in a list such as 1,2,3; and in
+ * a line without spaces, only if what follows is unlike a table's next cell. */
+static bool starts_fraction(const char *comma, bool has_space)
+{
+    size_t digits = *comma == ',' ? strspn(comma + 1, DIGITS) : 0;
+    if (digits == 0) {
+        return false;
+    }
+    const char *after = comma + 1 + digits;
+    bool goes_on = (*after == ',' || *after == '.') && g_ascii_isdigit(after[1]);
+    return !goes_on && (has_space || digits >= SHORTEST_BARE_FRACTION ||
+                        (digits > 1 && comma[1] == '0') || g_ascii_tolower(*after) == 'e');
+}
+
+/* What a comma after the digits may mean. */
+typedef struct {
+    bool group;
+    bool fraction;
+} Comma;
+
+static bool scan_number(const char *at, Comma comma, OvToken *token)
 {
     const char *body = at + is_sign(at[0]);
-    size_t whole = whole_part_length(body, may_group);
-    size_t fraction = body[whole] == '.' ? strspn(body + whole + 1, DIGITS) : 0;
+    size_t plain = strspn(body, DIGITS);
+    bool has_comma = comma.fraction && plain > 0 && starts_fraction(body + plain, comma.group);
+    size_t whole = has_comma ? plain : whole_part_length(body, comma.group);
+    size_t fraction = has_comma || body[whole] == '.' ? strspn(body + whole + 1, DIGITS) : 0;
     if (whole + fraction == 0 || is_hex_word(body)) {
         return false;
     }
@@ -158,7 +181,8 @@ static void scan_symbol(const char *at, bool may_overflow, OvToken *token)
     }
 }
 
-void ov_tokens_scan(GArray *tokens, const char *bytes, guint32 start, guint32 end, guint most)
+void ov_tokens_scan(GArray *tokens, const char *bytes, guint32 start, guint32 end, guint most,
+                    bool decimal_comma)
 {
     /* Without a space in the line, its commas part the cells of a table. */
     bool has_space = memchr(bytes + start, ' ', end - start) != NULL;
@@ -173,8 +197,8 @@ void ov_tokens_scan(GArray *tokens, const char *bytes, guint32 start, guint32 en
         OvToken token = {.start = i};
         char before = i > start ? at[-1] : ' ';
         bool is_hyphen = is_sign(*at) && g_ascii_isalpha(before);
-        if (is_hyphen ||
-            !(scan_number(at, has_space && before != ',', &token) || scan_not_finite(at, &token))) {
+        Comma comma = {has_space && before != ',', decimal_comma && before != ','};
+        if (is_hyphen || !(scan_number(at, comma, &token) || scan_not_finite(at, &token))) {
             token.kind = OV_TOKEN_WORD;
             token.length = word_length(at);
         }

@@ -65,8 +65,9 @@ typedef struct {
 } OvToken;
 
 /* Appends the fields of bytes[start, end), which a line break or a NUL must follow. Stops once
- * `tokens` is longer than `most`. */
-void ov_tokens_scan(GArray *tokens, const char *bytes, guint32 start, guint32 end, guint most);
+ * `tokens` is longer than `most`. With `decimal_comma`, 3,14 is one number as well as 3.14. */
+void ov_tokens_scan(GArray *tokens, const char *bytes, guint32 start, guint32 end, guint most,
+                    bool decimal_comma);
 
 static inline bool ov_token_is_number(const OvToken *token)
 {
