@@ -2,6 +2,7 @@
 
 #include "base/embedded.h"
 #include "base/files.h"
+#include "base/home.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -27,9 +28,10 @@ enum {
 char *ov_store_default_path(void)
 {
     const char *chosen = g_getenv("OVADVISE_DB");
-    return chosen && *chosen
-               ? g_strdup(chosen)
-               : g_build_filename(g_get_user_data_dir(), "ovadvise", "knowledge.sqlite", NULL);
+    char *path = chosen && *chosen
+                     ? g_strdup(chosen)
+                     : ov_user_path("XDG_DATA_HOME", ".local/share", "ovadvise/knowledge.sqlite");
+    return path ? path : g_strdup("");
 }
 
 static const char *remedy_for(int code)
@@ -39,6 +41,8 @@ static const char *remedy_for(int code)
         return "Close the program that holds it, or choose another file with --db";
     case SQLITE_READONLY:
         return "Make it and its directory writable, or choose another file with --db";
+    case SQLITE_FULL:
+        return "Free some space, or choose another file with --db";
     case SQLITE_CORRUPT:
         return "It is left as it is; move it aside, or choose another file with --db";
     default:
@@ -219,6 +223,12 @@ static bool migrate(OvStore *store, GError **error)
 
 OvStore *ov_store_open(const char *path, bool create, GError **error)
 {
+    if (!*path) {
+        ov_fail(
+            error, OV_ERROR_DATA,
+            "there is no home directory for the database. Set HOME, or choose a file with --db");
+        return NULL;
+    }
     g_autoptr(OvStore) store = g_new0(OvStore, 1);
     store->path = g_canonicalize_filename(path, NULL);
     g_autofree char *parent = g_path_get_dirname(store->path);

@@ -8,7 +8,7 @@
 typedef struct OvStore OvStore;
 
 /* $OVADVISE_DB, or knowledge.sqlite under $XDG_DATA_HOME/ovadvise. */
-char *ov_store_default_path(void);
+char *ov_store_default_path(void); /* "" for a user without a home, which cannot be opened */
 
 /* Brings an older schema up to date. A newer, foreign or corrupt file is refused untouched. Without
  * `create`, a missing file opens as an empty store and stays missing. */

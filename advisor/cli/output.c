@@ -116,11 +116,16 @@ bool ov_destination_write(const OvDestination *destination, char *report, GError
     }
     FILE *file = fopen(destination->path, "w");
     bool written = file && fputs(text, file) >= 0;
-    if (file && fclose(file) == 0 && written) {
+    bool opened = file != NULL;
+    if (opened && fclose(file) == 0 && written) {
         return true;
     }
     ov_fail_errno(error, "the report went to standard output, since %s cannot be written",
                   destination->path);
+    struct stat status;
+    if (opened && lstat(destination->path, &status) == 0 && S_ISREG(status.st_mode)) {
+        unlink(destination->path); /* half a report could pass for a whole one */
+    }
     fputs(text, stdout);
     return false;
 }

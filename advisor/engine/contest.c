@@ -1,6 +1,7 @@
 #include "engine/contest.h"
 
 #include "engine/choice.h"
+#include "machine/inherited.h"
 #include "measure/statistics.h"
 
 /* Two builds of the same code can differ by a few percent through their layout in memory, and by
@@ -285,6 +286,7 @@ bool ov_contest_was_crowded(OvContest *contest)
     }
     double foreign_cpus = contest->foreign_s / contest->timed_s;
     long spare_cpus = contest->study->machine->hardware_threads - contest->baseline->choice.threads;
+    spare_cpus = ov_inherited_binding(contest->study->machine) ? 0 : spare_cpus;
     contest->foreign_s = contest->timed_s = 0;
     bool crowded = foreign_cpus - (double)MAX(0, spare_cpus) > CROWDING_CPUS;
     if (crowded && !ov_warned(contest->study->warnings, "foreign_load")) {

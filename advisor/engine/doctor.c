@@ -181,9 +181,9 @@ static void check_storage(GPtrArray *list, const char *database)
                       store ? database : error->message,
                       store && !writable ? " is read-only; choose another with --db" : "");
     g_autofree char *cache = ov_cache_directory();
-    writable = is_writable(cache);
-    ov_capability_add(list, "build cache", writable, "%s%s", cache,
-                      writable ? "" : " is read-only; set XDG_CACHE_HOME");
+    writable = cache && is_writable(cache);
+    ov_capability_add(list, "build cache", writable, "%s%s", cache ? cache : "the home directory",
+                      writable ? "" : " is missing or read-only; set XDG_CACHE_HOME");
 }
 
 GPtrArray *ov_doctor(OvHost *host, const char *database, GError **error)

@@ -7,6 +7,11 @@
 #include "engine/profiling.h"
 #include "machine/load.h"
 
+/* A compiler that hangs under some flag must leave time for the other variants. */
+static const double PATIENCE_SHARE = 0.25; /* of the budget */
+static const double PATIENCE_FACTOR = 20;  /* times a recent build */
+static const double LEAST_PATIENCE_S = 15;
+
 static bool accepts(OvLab *lab, OvCompiler *compiler, char *const *flags)
 {
     return ov_compiler_accepts(((OvWorkspace *)lab)->host, compiler, flags);
@@ -59,7 +64,13 @@ static bool build_all(OvLab *lab, GPtrArray *contenders, double timeout_s, GErro
             g_ptr_array_add(plain, contender);
         }
     }
-    bool going = ov_builder_build(&workspace->builder, builds, plain->len, timeout_s, error);
+    OvBuilder builder = workspace->builder;
+    if (workspace->contest->baseline->binary) {
+        builder.patience_s =
+            fmax(LEAST_PATIENCE_S, fmax(PATIENCE_SHARE * workspace->study->budget,
+                                        PATIENCE_FACTOR * workspace->contest->build_s));
+    }
+    bool going = ov_builder_build(&builder, builds, plain->len, timeout_s, error);
     for (guint i = 0; i < plain->len; i++) {
         take_build(workspace, plain->pdata[i], &builds[i]);
         ov_build_clear(&builds[i]);

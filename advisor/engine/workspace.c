@@ -8,6 +8,7 @@
 #include "engine/treatment.h"
 #include "machine/cgroup.h"
 #include "machine/describe.h"
+#include "machine/inherited.h"
 #include "source/patch/overlay.h"
 #include "toolchain/cache.h"
 #include "toolchain/commands.h"
@@ -255,6 +256,8 @@ bool ov_workspace_begin(OvWorkspace *workspace, GError **error)
     if (!ov_machine_is_real(study->machine, "/", error)) {
         return false;
     }
+    const OvContender *baseline = workspace->contest->baseline;
+    ov_inherited_warn(study->machine, baseline ? baseline->choice.threads : 0, study->warnings);
     ov_workspace_announce(workspace, "Copying the working directory");
     workspace->runner = ov_runner_new(workspace->host, study->program, study->warnings, error);
     if (workspace->runner) {

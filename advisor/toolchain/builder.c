@@ -57,7 +57,9 @@ static char *failure_words(const char *driver, const char *log, const OvExit *en
 {
     g_autofree char *words = ov_log_head(log, FAILURE_LINES);
     g_autofree char *how = ov_exit_describe(ending);
-    return *words ? g_steal_pointer(&words) : g_strdup_printf("%s %s", driver, how);
+    return *words && ending->code > 0
+               ? g_steal_pointer(&words)
+               : g_strdup_printf("%s %s%s%s", driver, how, *words ? "\n" : "", words);
 }
 
 /* Runs one compiler command unless its build is already lost, and returns whether it succeeded. */
@@ -70,13 +72,16 @@ static bool run_step(Batch *batch, Progress *progress, GStrv argv, const char *s
     if (fortran) {
         make_paths_absolute(argv, workload->directory);
     }
+    double left_s = (double)(batch->deadline_us - g_get_monotonic_time()) / G_USEC_PER_SEC;
+    double patience_s = batch->builder->patience_s;
+    bool may_hang = patience_s > 0 && patience_s < left_s;
     OvCommand command = {
         .argv = argv,
-        .env = OV_WORDS(temporary),
+        .env = OV_WORDS(temporary, "LANGUAGE=C"), /* remedies go by the English messages */
         .directory = fortran ? progress->directory : workload->directory,
         .stdout_path = output,
         .stderr_path = log,
-        .timeout_s = (double)(batch->deadline_us - g_get_monotonic_time()) / G_USEC_PER_SEC,
+        .timeout_s = may_hang ? patience_s : left_s,
     };
     g_mutex_lock(&batch->lock);
     bool wanted = !progress->abandoned && !batch->error && command.timeout_s > 0;
@@ -89,7 +94,7 @@ static bool run_step(Batch *batch, Progress *progress, GStrv argv, const char *s
         return true;
     }
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&batch->lock);
-    if (ran && !ending.timed_out && !progress->abandoned) {
+    if (ran && (may_hang || !ending.timed_out) && !progress->abandoned) {
         progress->build->failure = failure_words(argv[0], log, &ending);
     }
     if (!batch->error) {

@@ -8,6 +8,7 @@ typedef struct {
     OvHost *host;
     const char *cache; /* a directory; NULL for none */
     long jobs;
+    double patience_s; /* a command that takes longer fails its build; 0 for no limit */
 } OvBuilder;
 
 typedef struct {

@@ -1,6 +1,7 @@
 #include "toolchain/cache.h"
 
 #include "base/files.h"
+#include "base/home.h"
 
 #include <stdint.h>
 #include <stdio.h>
@@ -15,7 +16,7 @@ static const gint64 ABANDONED_AFTER_US = 600L * G_USEC_PER_SEC;
 
 char *ov_cache_directory(void)
 {
-    return g_build_filename(g_get_user_cache_dir(), "ovadvise", "builds", NULL);
+    return ov_user_path("XDG_CACHE_HOME", ".cache", "ovadvise/builds");
 }
 
 static gint64 microseconds(struct timespec time)

@@ -11,7 +11,7 @@
 
 #define OV_CACHE_MAX_BYTES (512L << 20)
 
-/* $XDG_CACHE_HOME/ovadvise/builds */
+/* $XDG_CACHE_HOME/ovadvise/builds; NULL for a user without a home. */
 char *ov_cache_directory(void);
 
 bool ov_cache_fetch(const char *cache, const char *key, const char *binary);

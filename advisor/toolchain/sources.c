@@ -6,6 +6,9 @@
 #include <elf.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
+
+static const long LARGEST_SOURCE_BYTES = 256L << 20;
 
 static const char MAIN_PATTERN[] =
     "^(\\w+\\s+)*main\\s*\\(|^[ \\t]*(?i:program)[ \\t]+\\w+\\s*(!|$)";
@@ -24,6 +27,15 @@ static char *read_source(const OvWorkload *workload, const char *source, gsize *
                 "%s is not a C, C++ or Fortran source (.c, .cpp, .f90 and the like). Headers need "
                 "no naming; libraries go in --ldflags; the program's arguments go after --",
                 source);
+        return NULL;
+    }
+    struct stat status;
+    if (stat(path, &status) == 0 &&
+        (!S_ISREG(status.st_mode) || status.st_size > LARGEST_SOURCE_BYTES)) {
+        ov_fail(error, OV_ERROR_USAGE,
+                "%s is not a regular file of at most %ld MiB. Compile it yourself, and name the "
+                "object file in --ldflags",
+                source, LARGEST_SOURCE_BYTES >> 20);
         return NULL;
     }
     char *text = NULL;
