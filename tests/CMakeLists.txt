@@ -5,7 +5,9 @@ file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(ov_test_support STATIC ${support_sources})
 target_include_directories(ov_test_support PUBLIC .)
 target_compile_definitions(ov_test_support PUBLIC OV_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
-  OV_BINARY="${PROJECT_BINARY_DIR}/ovadvise")
+  OV_TEST_CACHE="${CMAKE_CURRENT_BINARY_DIR}/cache" OV_BINARY="${PROJECT_BINARY_DIR}/ovadvise")
+target_compile_options(ov_test_support PUBLIC -Werror=incompatible-pointer-types
+  -Werror=int-conversion -Werror=implicit-function-declaration)
 target_link_libraries(ov_test_support PUBLIC ${folders} ov_hosted PkgConfig::cmocka
   PkgConfig::jansson PkgConfig::sqlite)
 

@@ -10,12 +10,11 @@
 static const char COMPILER_VARIABLES[] =
     "^(\\w*PATH|GCC_\\w+|CCC_\\w+|OMPI_\\w+|MPICH_\\w+|I_MPI_\\w+|SOURCE_DATE_EPOCH)=";
 
-char *ov_build_key(const OvWorkload *workload, const OvCompiler *compiler, char *const *flags)
+char *ov_command_key(const OvCompiler *compiler, char *command, char *context)
 {
-    g_autofree char *command = ov_build_command(workload, compiler, flags);
     g_autofree char *cpu = ov_cpu_fingerprint();
     g_auto(GStrv) parts = NULL;
-    ov_words_extend(&parts, OV_WORDS(command, workload->directory, compiler->banner, cpu));
+    ov_words_extend(&parts, OV_WORDS(command, context, compiler->banner, cpu));
     g_auto(GStrv) environment = g_get_environ();
     for (char **setting = environment; *setting; setting++) {
         if (g_regex_match_simple(COMPILER_VARIABLES, *setting, G_REGEX_RAW, 0)) {
@@ -26,12 +25,21 @@ char *ov_build_key(const OvWorkload *workload, const OvCompiler *compiler, char 
     return g_compute_checksum_for_string(G_CHECKSUM_SHA256, all, -1);
 }
 
+char *ov_build_key(const OvWorkload *workload, const OvCompiler *compiler, char *const *flags)
+{
+    g_autofree char *command = ov_build_command(workload, compiler, flags);
+    return ov_command_key(compiler, command, workload->directory);
+}
+
+/* Not canonical: through a link, "dir/../x" may be another file than "x". */
+static char *path_from(const char *directory, const char *name)
+{
+    return g_path_is_absolute(name) ? g_strdup(name) : g_build_filename(directory, name, NULL);
+}
+
 static void add_path(GHashTable *paths, const OvWorkload *workload, const char *name)
 {
-    /* Not canonical: through a link, "dir/../x" may be another file than "x". */
-    g_hash_table_add(paths, g_path_is_absolute(name)
-                                ? g_strdup(name)
-                                : g_build_filename(workload->directory, name, NULL));
+    g_hash_table_add(paths, path_from(workload->directory, name));
 }
 
 GStrv ov_make_rule_prerequisites(const char *rule)
@@ -69,23 +77,26 @@ static bool add_make_rule(GHashTable *paths, const OvWorkload *workload, const c
     return true;
 }
 
-static bool add_linked(GHashTable *paths, const OvWorkload *workload, const char *directory)
+GStrv ov_linked_files(const char *directory, const char *working_directory)
 {
     g_autofree char *list_path = g_build_filename(directory, "linked", NULL);
     g_autofree char *list = NULL;
     if (!g_file_get_contents(list_path, &list, NULL, NULL)) {
-        return false;
+        return NULL;
     }
     /* Some linkers write archive.a(member.o), or -lname (path). */
     g_auto(GStrv) names =
         g_strsplit_set(list, "\n()", -1);
+    GStrv files = g_new0(char *, 1);
     for (char **name = names; *name; name++) {
-        g_autofree char *path = g_canonicalize_filename(*name, workload->directory);
-        if (!g_str_has_prefix(path, directory) && g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
-            add_path(paths, workload, *name);
+        g_autofree char *path = path_from(working_directory, *name);
+        g_autofree char *canonical = g_canonicalize_filename(path, NULL);
+        if (!g_str_has_prefix(canonical, directory) && g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
+            !ov_words_contain(files, path)) {
+            ov_words_add(&files, path);
         }
     }
-    return true;
+    return files;
 }
 
 GStrv ov_build_inputs(const OvWorkload *workload, const OvCompiler *compiler, char *const *flags,
@@ -112,8 +123,12 @@ GStrv ov_build_inputs(const OvWorkload *workload, const OvCompiler *compiler, ch
             add_path(paths, workload, *flags + 1);
         }
     }
-    if (!add_linked(paths, workload, directory)) {
+    g_auto(GStrv) linked = ov_linked_files(directory, workload->directory);
+    if (!linked) {
         return NULL;
+    }
+    for (char **path = linked; *path; path++) {
+        add_path(paths, workload, *path);
     }
     g_autofree GStrv names = (GStrv)g_hash_table_get_keys_as_array(paths, NULL);
     return g_strdupv(names);

@@ -14,3 +14,9 @@ GStrv ov_build_inputs(const OvWorkload *workload, const OvCompiler *compiler, ch
 
 /* The files that a make rule depends on, as compilers write one for -M. */
 GStrv ov_make_rule_prerequisites(const char *rule);
+
+/* A digest of a compiler's command, of `context`, and of all else but files that bears on it. */
+char *ov_command_key(const OvCompiler *compiler, char *command, char *context);
+
+/* The files outside `directory` that the linker's trace there names; NULL if there is no trace. */
+GStrv ov_linked_files(const char *directory, const char *working_directory);

@@ -4,6 +4,7 @@
 #include "base/process.h"
 #include "base/words.h"
 #include "toolchain/family.h"
+#include "toolchain/probe_cache.h"
 
 #include <stdlib.h>
 
@@ -115,12 +116,18 @@ static bool build_probe(OvHost *host, const OvCompiler *compiler, char *const *f
     ov_words_extend(&argv, OV_WORDS(executable, compiler->openmp_flag));
     ov_words_extend(&argv, compiler->cross_flags);
     ov_words_extend(&argv, flags);
-    ov_words_extend(&argv, OV_WORDS(PROBES[compiler->language].name, "-o", "probe",
+    ov_words_extend(&argv, OV_WORDS(PROBES[compiler->language].name, "-o", OV_PROBE_BINARY,
                                     compiler->compiles_only ? "-c" : "-lm"));
+    OvProbe probe = {compiler, directory, PROBES[compiler->language].name, g_get_real_time()};
+    if (ov_probe_recall(&probe, &argv)) {
+        ov_tree_remove(directory);
+        return true;
+    }
+    g_autofree char *output = ov_probe_output_path(&probe);
     OvCommand command = {.argv = argv,
                          .env = OV_WORDS(temporary),
                          .directory = directory,
-                         .stdout_path = log,
+                         .stdout_path = output,
                          .stderr_path = log,
                          .timeout_s = PROBE_TIMEOUT_S};
     OvExit ending;
@@ -133,6 +140,10 @@ static bool build_probe(OvHost *host, const OvCompiler *compiler, char *const *f
         built = ov_fail(error, OV_ERROR_SYSTEM, "%s cannot build OpenMP programs (%s)",
                         ov_compiler_driver(compiler), *words ? words : how);
     }
+    if (built) {
+        ov_probe_keep(&probe);
+    }
+    g_free(probe.key);
     ov_tree_remove(directory);
     return built;
 }

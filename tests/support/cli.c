@@ -1,10 +1,12 @@
 #include "support/cli.h"
 
+#include "base/files.h"
 #include "support/schema.h"
 
 #include <sqlite3.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 void result_clear(Result *result)
 {
@@ -29,6 +31,18 @@ static void check_written_json(char *const *arguments)
     }
 }
 
+/* Each test has its own builds, but the compilers are probed once for all. */
+static void share_probes(const Fixture *fixture)
+{
+    static const char shared[] = OV_TEST_CACHE "/ovadvise/probes";
+    g_autofree char *cache = g_strconcat(fixture->directory, ".home/cache/ovadvise", NULL);
+    g_autofree char *link = g_build_filename(cache, "probes", NULL);
+    if (!g_file_test(cache, G_FILE_TEST_EXISTS)) {
+        assert_true(ov_directory_make(shared, NULL) && ov_directory_make(cache, NULL));
+        assert_int_equal(symlink(shared, link), 0);
+    }
+}
+
 Result run_ovadvise(Fixture *fixture, char *const *env, char *const *arguments)
 {
     g_autofree char *out = g_strconcat(fixture->directory, ".out", NULL);
@@ -36,6 +50,7 @@ Result run_ovadvise(Fixture *fixture, char *const *env, char *const *arguments)
     g_autofree char *database = database_path(fixture);
     g_auto(GStrv) argv = NULL;
     g_auto(GStrv) changes = g_strdupv(OV_WORDS("CC", "CXX", "FC", "OMP_NUM_THREADS", "NO_COLOR"));
+    share_probes(fixture);
     ov_words_add(&argv, OV_BINARY);
     ov_words_extend(&argv, arguments);
     ov_words_addf(&changes, "OVADVISE_DB=%s", database);

@@ -180,12 +180,9 @@ Simulation *simulate(Scenario scenario)
     simulation->random = g_rand_new_with_seed(~scenario.seed);
     simulation->study = study_for(&scenario);
     simulation->catalog = ov_catalog_load();
-    simulation->space = (OvSearchSpace){g_ptr_array_new(),
-                                        g_strdupv(OV_WORDS("-O2")),
-                                        g_ptr_array_new(),
-                                        ov_machine_thread_counts(simulation->study->machine),
-                                        false,
-                                        ov_treatments_new()};
+    simulation->space = (OvSearchSpace){
+        g_ptr_array_new(), g_strdupv(OV_WORDS("-O2")), g_ptr_array_new(),
+        ov_machine_thread_counts(simulation->study->machine), .treatments = ov_treatments_new()};
     g_ptr_array_add(simulation->space.compilers, &compilers[0]);
     g_ptr_array_add(simulation->space.compilers, &compilers[1]);
     OvContest *contest = simulation->contest =

@@ -15,6 +15,7 @@ int fixture_set_up(void **state)
 {
     Fixture *fixture = g_new0(Fixture, 1);
     *state = fixture;
+    g_setenv("XDG_CACHE_HOME", OV_TEST_CACHE, true);
     fixture->host = ov_host_new(NULL);
     fixture->directory = fixture->host ? ov_host_make_directory(fixture->host, "test", NULL) : NULL;
     return fixture->directory ? chdir(fixture->directory) : -1;

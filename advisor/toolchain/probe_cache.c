@@ -1,0 +1,90 @@
+#include "toolchain/probe_cache.h"
+
+#include "base/words.h"
+#include "toolchain/build_inputs.h"
+#include "toolchain/cache.h"
+
+#include <elf.h>
+#include <stdio.h>
+#include <string.h>
+
+static const long MOST_BYTES = 16L << 20;
+#define RULE "rule"
+
+static char *cache_directory(void)
+{
+    return g_build_filename(g_get_user_cache_dir(), "ovadvise", "probes", NULL);
+}
+
+/* What a script does may hang on any variable or file. */
+static bool is_machine_code(const char *path)
+{
+    char start[SELFMAG] = "";
+    FILE *file = fopen(path, "rbe");
+    bool is_read = file && fread(start, 1, SELFMAG, file) == SELFMAG;
+    if (file) {
+        fclose(file);
+    }
+    return is_read && memcmp(start, ELFMAG, SELFMAG) == 0;
+}
+
+static bool lists_headers(const OvProbe *probe)
+{
+    return probe->compiler->language != OV_LANGUAGE_FORTRAN;
+}
+
+bool ov_probe_recall(OvProbe *probe, GStrv *argv)
+{
+    if (probe->compiler->compiles_only || !is_machine_code(**argv)) {
+        return false;
+    }
+    g_autofree char *command = ov_words_quote(*argv);
+    g_autofree char *key = ov_command_key(probe->compiler, command, OV_VERSION);
+    g_autofree char *cache = cache_directory();
+    g_autofree char *binary = g_build_filename(probe->directory, OV_PROBE_BINARY, NULL);
+    if (ov_cache_fetch(cache, key, binary)) {
+        return true;
+    }
+    probe->key = g_steal_pointer(&key);
+    ov_words_add(argv, "-Wl,--trace");
+    ov_words_extend(argv, lists_headers(probe) ? OV_WORDS("-MD", "-MF", RULE) : NULL);
+    return false;
+}
+
+char *ov_probe_output_path(const OvProbe *probe)
+{
+    return g_build_filename(probe->directory, probe->key ? "linked" : "log", NULL);
+}
+
+/* NULL if the compiler did not list them. */
+static GStrv inputs_of(const OvProbe *probe)
+{
+    g_auto(GStrv) inputs = ov_linked_files(probe->directory, probe->directory);
+    g_autofree char *rule_path = g_build_filename(probe->directory, RULE, NULL);
+    g_autofree char *rule = NULL;
+    if (!inputs || !*inputs ||
+        (lists_headers(probe) && !g_file_get_contents(rule_path, &rule, NULL, NULL))) {
+        return NULL;
+    }
+    g_auto(GStrv) headers = ov_make_rule_prerequisites(rule ? rule : "");
+    for (char **header = headers; *header; header++) {
+        ov_words_extend(&inputs, g_str_equal(*header, probe->source) ? NULL : OV_WORDS(*header));
+    }
+    const char *tools[] = {ov_compiler_driver(probe->compiler), "as", "ld"};
+    for (size_t i = 0; i < G_N_ELEMENTS(tools); i++) {
+        g_autofree char *path = g_find_program_in_path(tools[i]);
+        ov_words_extend(&inputs, OV_WORDS(path));
+    }
+    return g_steal_pointer(&inputs);
+}
+
+void ov_probe_keep(const OvProbe *probe)
+{
+    g_auto(GStrv) inputs = probe->key ? inputs_of(probe) : NULL;
+    if (inputs) {
+        g_autofree char *cache = cache_directory();
+        g_autofree char *binary = g_build_filename(probe->directory, OV_PROBE_BINARY, NULL);
+        ov_cache_store(cache, probe->key, inputs, probe->started_us, binary);
+        ov_cache_trim(cache, MOST_BYTES);
+    }
+}
