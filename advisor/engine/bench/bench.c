@@ -154,7 +154,9 @@ static void note_roofs(OvStudy *study, const OvKernel *kernel)
     for (guint i = 0; i < study->trials->len; i++) {
         const OvTrial *trial = study->trials->pdata[i];
         double value = rate_of(trial, kind);
-        if (!g_str_equal(trial->kernel->name, kernel->name) || isnan(value)) {
+        if (!g_str_equal(trial->kernel->name, kernel->name) || isnan(value) ||
+            !ov_kernel_fits(kernel, study->machine, trial->variant->threads,
+                            trial->kernel->bytes)) {
             continue;
         }
         if (!roof || roof->threads != trial->variant->threads || kind == OV_ROOF_LATENCY) {

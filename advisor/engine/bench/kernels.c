@@ -147,9 +147,11 @@ static bool is_for_each_thread(const OvKernel *kernel)
     return g_strcmp0(scope, "thread") == 0;
 }
 
-static long cache_bytes_of(const OvKernel *kernel, const OvMachine *machine, long threads)
+/* Of the cache that the kernel's `key` names. */
+static long cache_bytes_of(const OvKernel *kernel, const char *key, const OvMachine *machine,
+                           long threads)
 {
-    g_autofree char *cache = setting(kernel, "cache");
+    g_autofree char *cache = setting(kernel, key);
     if (!cache) {
         return OV_UNKNOWN;
     }
@@ -177,16 +179,25 @@ static double share_of(const OvKernel *kernel, bool quick)
 
 long ov_kernel_bytes(const OvKernel *kernel, const OvMachine *machine, long threads, bool quick)
 {
-    long cache_bytes = cache_bytes_of(kernel, machine, threads);
+    long cache_bytes = cache_bytes_of(kernel, "cache", machine, threads);
     long most_bytes = sysconf(_SC_PHYS_PAGES) / 2 * sysconf(_SC_PAGESIZE);
-    return cache_bytes < 0 ? OV_UNKNOWN
-                           : CLAMP((long)(share_of(kernel, quick) * (double)cache_bytes),
-                                   LEAST_BYTES, most_bytes);
+    long bytes = MAX((long)(share_of(kernel, quick) * (double)cache_bytes),
+                     2 * cache_bytes_of(kernel, "exceeds", machine, threads));
+    return cache_bytes < 0 ? OV_UNKNOWN : CLAMP(bytes, LEAST_BYTES, most_bytes);
+}
+
+bool ov_kernel_fits(const OvKernel *kernel, const OvMachine *machine, long threads, long bytes)
+{
+    long inner_bytes = cache_bytes_of(kernel, "exceeds", machine, threads);
+    bool has_two_levels = machine->l3_bytes > 0 || machine->l2_bytes <= 0;
+    return inner_bytes < 0 ||
+           (has_two_levels &&
+            bytes <= inner_bytes + cache_bytes_of(kernel, "cache", machine, threads));
 }
 
 long ov_kernel_reach(const OvKernel *kernel, const OvMachine *machine, long threads)
 {
-    return share_of(kernel, false) <= 1 ? cache_bytes_of(kernel, machine, threads) *
+    return share_of(kernel, false) <= 1 ? cache_bytes_of(kernel, "cache", machine, threads) *
                                               (is_for_each_thread(kernel) ? threads : 1)
                                         : OV_UNKNOWN;
 }

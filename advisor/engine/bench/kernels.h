@@ -24,5 +24,9 @@ bool ov_kernel_takes_file(const OvKernel *kernel);
 /* The size to ask for, for a team of `threads`; OV_UNKNOWN if it takes none. */
 long ov_kernel_bytes(const OvKernel *kernel, const OvMachine *machine, long threads, bool quick);
 
+/* False if that size would not measure the cache that the kernel is for. One size serves all teams,
+ * and a small team may reach only a part of the last cache. */
+bool ov_kernel_fits(const OvKernel *kernel, const OvMachine *machine, long threads, long bytes);
+
 /* What the cache that it fits in holds for the whole team; OV_UNKNOWN if it spills to memory. */
 long ov_kernel_reach(const OvKernel *kernel, const OvMachine *machine, long threads);

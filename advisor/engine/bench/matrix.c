@@ -148,8 +148,14 @@ static bool open_matrix(Matrix *matrix, const OvMatrixRequest *wanted, GError **
     workspace->lab.run = run_kernel;
     workspace->builder.cache = NULL; /* the sources are never in the same place twice */
     workspace->contest->is_lineup = workspace->contest->labels_threads = true;
-    matrix->bytes = ov_kernel_bytes(wanted->kernel, workspace->study->machine,
-                                    g_array_index(wanted->threads, long, 0), bench->request->quick);
+    const OvMachine *machine = workspace->study->machine;
+    long team = g_array_index(wanted->threads, long, 0);
+    matrix->bytes = ov_kernel_bytes(wanted->kernel, machine, team, bench->request->quick);
+    if (!ov_kernel_fits(wanted->kernel, machine, team, matrix->bytes)) {
+        return ov_fail(error, OV_ERROR_SYSTEM,
+                       "the last cache adds too little to the L2 caches of this team to be "
+                       "measured apart; a bench with fewer --threads may do");
+    }
     ov_enter_cells(workspace, wanted->kernel, wanted->threads, matrix->flags);
     return true;
 }
