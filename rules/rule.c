@@ -1,13 +1,17 @@
 #include "rules/rule.h"
 
 const OvRule *const ov_rules[] = {
-    &ov_atomic_contention_rule, &ov_false_sharing_rule,    &ov_allocator_churn_rule,
-    &ov_barrier_imbalance_rule, &ov_region_overhead_rule,  &ov_loop_order_rule,
-    &ov_aos_to_soa_rule,        &ov_fp_reduction_rule,     &ov_math_errno_rule,
-    &ov_aliasing_rule,          &ov_manual_unrolling_rule, &ov_libm_time_rule,
-    &ov_costly_maths_rule,      &ov_float_promotion_rule,  &ov_needless_barrier_rule,
-    &ov_first_touch_rule,       &ov_serial_section_rule,   &ov_thread_binding_rule,
-    &ov_thread_count_rule,      &ov_unsafe_fast_math_rule, NULL,
+    &ov_atomic_contention_rule, &ov_false_sharing_rule,
+    &ov_allocator_churn_rule,   &ov_rank_imbalance_rule,
+    &ov_barrier_imbalance_rule, &ov_region_overhead_rule,
+    &ov_loop_order_rule,        &ov_aos_to_soa_rule,
+    &ov_fp_reduction_rule,      &ov_math_errno_rule,
+    &ov_aliasing_rule,          &ov_manual_unrolling_rule,
+    &ov_libm_time_rule,         &ov_costly_maths_rule,
+    &ov_float_promotion_rule,   &ov_needless_barrier_rule,
+    &ov_first_touch_rule,       &ov_serial_section_rule,
+    &ov_thread_binding_rule,    &ov_thread_count_rule,
+    &ov_unsafe_fast_math_rule,  NULL,
 };
 
 const OvRule *ov_rule_named(const char *id)

@@ -56,6 +56,7 @@ extern const OvRule ov_loop_order_rule;
 extern const OvRule ov_manual_unrolling_rule;
 extern const OvRule ov_math_errno_rule;
 extern const OvRule ov_needless_barrier_rule;
+extern const OvRule ov_rank_imbalance_rule;
 extern const OvRule ov_region_overhead_rule;
 extern const OvRule ov_serial_section_rule;
 extern const OvRule ov_thread_binding_rule;

@@ -11,14 +11,15 @@ static const double LARGE_SERIAL_SHARE = 0.2;
 /* Less than this is the start of any process. */
 static const double LEAST_SERIAL_S = 0.03;
 
-/* The hottest of the program's own rows that one thread alone ran, outside any region. */
-static const OvRow *hottest_serial(const GPtrArray *rows)
+/* The hottest of the program's own rows that one thread of each rank ran, outside any region. */
+static const OvRow *hottest_serial(const OvProfile *profile, const GPtrArray *rows)
 {
     const OvRow *hottest = NULL;
     for (guint i = 0; i < rows->len; i++) {
         const OvRow *row = rows->pdata[i];
         const char *function = row->function ? row->function : row->name;
-        if (row->category == OV_CATEGORY_EXE && row->threads == 1 && function[0] != '[' &&
+        if (row->category == OV_CATEGORY_EXE && row->threads >= 1 &&
+            row->threads <= ov_profile_sampled_ranks(profile) && function[0] != '[' &&
             !strstr(function, "(omp ") && !ov_symbol_is_outlined(function) &&
             (!hottest || row->coverage > hottest->coverage)) {
             hottest = row;
@@ -54,7 +55,7 @@ static void apply_to_samples(const OvFacts *facts, GPtrArray *findings)
     if (team < 2 || serial_s < fmax(LEAST_SERIAL_S, LARGE_SERIAL_SHARE * profile->seconds)) {
         return;
     }
-    const OvRow *function = hottest_serial(profile->functions);
+    const OvRow *function = hottest_serial(profile, profile->functions);
     function = function && function->max_thread_seconds >= serial_s / 5 ? function : NULL;
     g_autofree char *culprit =
         function
@@ -77,20 +78,24 @@ static void apply(const OvFacts *facts, GPtrArray *findings)
     }
     const OvOpenmpSummary *openmp = profile->openmp;
     long team = openmp ? openmp->threads : facts->trial->variant->threads;
-    bool one_thread_ran = profile->topology->threads->len == 1;
+    bool one_thread_ran = profile->topology->threads->len == ov_profile_sampled_ranks(profile);
     /* From the wall time, so that the steps of a script that use no OpenMP count too. */
     double parallel_s = openmp ? (openmp->seconds - openmp->serial_seconds) *
                                      (double)openmp->processes /
                                      (double)ov_profile_concurrency(profile)
                                : 0;
     double serial_s = openmp || one_thread_ran ? profile->seconds - parallel_s : 0;
+    /* No more threads would shorten a wait for other ranks. */
+    serial_s -= profile->mpi ? ov_profile_mpi_wall_s(profile)
+                             : ov_share_bound_s(profile, fmax(0, profile->categories->mpi));
     if (team < 2 || serial_s < fmax(LEAST_SERIAL_S, LARGE_SERIAL_SHARE * profile->seconds)) {
         return;
     }
-    const OvRow *function = hottest_serial(profile->functions);
-    const OvRow *loop = hottest_serial(profile->loops);
+    const OvRow *function = hottest_serial(profile, profile->functions);
+    const OvRow *loop = hottest_serial(profile, profile->loops);
     /* Time asleep, in the kernel or in libraries has no line of the user's to point at. */
-    if (function && function->cpu_seconds < serial_s / 5) {
+    double function_s = function ? function->cpu_seconds / (double)function->threads : 0;
+    if (function_s < serial_s / 5) {
         function = NULL;
     }
     const OvRow *place = function && loop && loop->function_id == function->id ? loop : function;
@@ -98,11 +103,12 @@ static void apply(const OvFacts *facts, GPtrArray *findings)
                                         place ? place->line : OV_UNKNOWN,
                                         serial_s * (1 - 1 / (double)team), MESSAGE);
     g_autofree char *culprit =
-        function ? g_strdup_printf(", %.2g s of it in %s", function->cpu_seconds, function->name)
+        function ? g_strdup_printf(", %.2g s of it in %s", function_s, function->name)
                  : g_strdup("");
     finding->evidence =
-        g_strdup_printf("%.0f%% of the run (%.2g s) is outside parallel regions%s",
-                        100 * fmin(1, serial_s / profile->seconds), serial_s, culprit);
+        g_strdup_printf("%.0f%% of the run (%.2g s) is outside parallel regions%s%s",
+                        100 * fmin(1, serial_s / profile->seconds), serial_s,
+                        profile->mpi ? " and MPI" : "", culprit);
 }
 
 const OvRule ov_serial_section_rule = {"serial-section", NULL, apply};

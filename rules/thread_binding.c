@@ -8,7 +8,9 @@ static void apply(const OvFacts *facts, GPtrArray *findings)
 {
     const OvProfile *profile = facts->trial->profile;
     const OvTopologyView *view = profile->topology;
-    if (facts->crowded || !view || view->threads->len < 2 || profile->seconds < LEAST_RUN_S) {
+    /* OMP_PROC_BIND would put the threads of all unbound ranks on the same cores. */
+    if (profile->ranks->len > 1 || facts->crowded || !view || view->threads->len < 2 ||
+        profile->seconds < LEAST_RUN_S) {
         return;
     }
     long wanderers = 0;

@@ -10,7 +10,8 @@ static void apply(const OvFacts *facts, GPtrArray *findings)
     if (!openmp || openmp->threads < 2) {
         return;
     }
-    long threads = openmp->threads * ov_profile_concurrency(profile);
+    long threads = openmp->threads * (profile->ranks->len > 0 ? ov_profile_sampled_ranks(profile)
+                                                              : ov_profile_concurrency(profile));
     double busy_threads = (double)openmp->threads / openmp->speedup_perfect_distribution;
     const char *message = "more threads run than help; use fewer";
     g_autofree char *evidence = NULL;
@@ -24,7 +25,8 @@ static void apply(const OvFacts *facts, GPtrArray *findings)
         evidence = g_strdup_printf("timed on %ld instead of %ld, it is no slower",
                                    facts->enough_threads, openmp->threads);
     } else if (!facts->crowded && busy_threads < MOSTLY_IDLE * (double)openmp->threads &&
-               profile->seconds > LEAST_RUN_S && facts->enough_threads == OV_UNKNOWN) {
+               profile->seconds > LEAST_RUN_S && facts->enough_threads == OV_UNKNOWN &&
+               ov_profile_mpi_wall_s(profile) < OV_NOTABLE_SHARE * profile->seconds) {
         message = "threads are mostly idle, so fewer may do as well; `ovadvise scale` tells";
         evidence =
             g_strdup_printf("on average %.1f of %ld threads work", busy_threads, openmp->threads);

@@ -10,7 +10,7 @@
 static const double PROFILE_MARGIN = 1.3;
 
 typedef struct {
-    const OvTopology *topology;
+    const OvWorkspace *workspace;
     GPtrArray *warnings;
     OvProfile *profile;
 } Watcher;
@@ -19,8 +19,12 @@ static bool execute(void *context, OvHost *host, const OvCommand *command, OvExi
                     GError **error)
 {
     Watcher *watcher = context;
-    OvProfileOptions options = {
-        watcher->topology, .force_timer = g_strcmp0(g_getenv("OVADVISE_SAMPLER"), "timer") == 0};
+    const OvWorkspace *workspace = watcher->workspace;
+    /* perf_event follows only our descendants. */
+    bool needs_timer =
+        workspace->seats.are_detached || g_strcmp0(g_getenv("OVADVISE_SAMPLER"), "timer") == 0;
+    OvProfileOptions options = {workspace->topology, .force_timer = needs_timer,
+                                .job = ov_runner_job(workspace->runner)};
     watcher->profile = ov_profile_run(host, command, &options, ending, watcher->warnings, error);
     return watcher->profile != NULL;
 }
@@ -30,14 +34,14 @@ static bool execute(void *context, OvHost *host, const OvCommand *command, OvExi
 static bool concerns_user(const OvWorkspace *workspace, const OvWarning *warning)
 {
     return workspace->contest->baseline->choice.debug ||
-           g_str_has_prefix(warning->code, "regions_") ||
+           g_str_has_prefix(warning->code, "regions_") || g_str_equal(warning->code, "no_mpi") ||
            g_str_equal(warning->code, "partial_profile");
 }
 
 OvRun *ov_run_profiled(OvWorkspace *workspace, OvRunRequest request, OvTrial *trial, GError **error)
 {
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(ov_warning_type.free);
-    Watcher watcher = {workspace->topology, warnings, NULL};
+    Watcher watcher = {workspace, warnings, NULL};
     request.execute = execute;
     request.watcher = &watcher;
     request.results = OV_RESULTS_SKIP;

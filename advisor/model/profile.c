@@ -28,6 +28,7 @@ static const OvField ROW_FIELDS[] = {
     OV_FIELD(OvRow, seconds, REAL),
     OV_FIELD(OvRow, cpu_seconds, REAL),
     OV_FIELD(OvRow, max_thread_seconds, REAL),
+    OV_FIELD(OvRow, max_rank_seconds, REAL),
     OV_FIELD(OvRow, threads, COUNT),
     OV_FIELD(OvRow, coverage_deviation, REAL),
     OV_FIELD(OvRow, seconds_deviation, REAL),
@@ -76,6 +77,8 @@ static const OvField PROFILE_FIELDS[] = {
     OV_NESTED(OvProfile, regions, LIST, ov_region),
     OV_NESTED(OvProfile, openmp, RECORD, ov_openmp_summary),
     OV_NESTED(OvProfile, topology, RECORD, ov_topology_view),
+    OV_NESTED(OvProfile, ranks, LIST, ov_rank),
+    OV_NESTED(OvProfile, mpi, RECORD, ov_mpi_summary),
 };
 OV_DEFINE_RECORD(OvProfile, ov_profile, PROFILE_FIELDS)
 
@@ -94,4 +97,23 @@ long ov_profile_concurrency(const OvProfile *profile)
                              ceil((double)openmp->processes * openmp->seconds / profile->seconds -
                                   slack)))
                : 1;
+}
+
+long ov_profile_sampled_ranks(const OvProfile *profile)
+{
+    long sampled = 0;
+    for (guint i = 0; i < profile->ranks->len; i++) {
+        sampled += ((const OvRank *)profile->ranks->pdata[i])->sampled;
+    }
+    return MAX(1, sampled);
+}
+
+double ov_profile_mpi_wall_s(const OvProfile *profile)
+{
+    double sum_s = 0;
+    for (guint i = 0; profile->mpi && i < profile->ranks->len; i++) {
+        const OvRank *rank = profile->ranks->pdata[i];
+        sum_s += rank->mpi_seconds + rank->startup_seconds;
+    }
+    return sum_s / MAX(1, profile->ranks->len);
 }

@@ -1,7 +1,7 @@
 /* Where the time of one run went. docs/profiling.md defines each figure. */
 #pragma once
 
-#include "model/record.h"
+#include "model/ranks.h"
 #include "model/region.h"
 #include "model/topology_view.h"
 
@@ -40,6 +40,7 @@ typedef struct {
     double seconds;     /* coverage x wall time, and at most cpu_seconds */
     double cpu_seconds; /* summed over threads */
     double max_thread_seconds;
+    double max_rank_seconds;   /* CPU time; unknown without a launcher */
     long threads;              /* those with a sample here */
     double coverage_deviation; /* standard deviations over those threads */
     double seconds_deviation;
@@ -84,6 +85,8 @@ typedef struct {
     GPtrArray *regions;      /* OvRegion, longest first */
     OvOpenmpSummary *openmp; /* NULL if no region was seen */
     OvTopologyView *topology;
+    GPtrArray *ranks;  /* OvRank; empty without a launcher */
+    OvMpiSummary *mpi; /* NULL unless the MPI calls of every rank were timed */
 } OvProfile;
 OV_DECLARE_RECORD(OvProfile, ov_profile)
 
@@ -95,3 +98,9 @@ bool ov_profile_is_imported(const OvProfile *profile);
 /* How many of the processes with OpenMP regions ran at a time: all the ranks of a job, but only one
  * of a script's steps. */
 long ov_profile_concurrency(const OvProfile *profile);
+
+/* The ranks that the rows cover, which are those on the study's own host; 1 without a launcher. */
+long ov_profile_sampled_ranks(const OvProfile *profile);
+
+/* The mean wall time of a rank in MPI, with its start-up; 0 if that was not timed. */
+double ov_profile_mpi_wall_s(const OvProfile *profile);

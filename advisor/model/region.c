@@ -44,6 +44,7 @@ static const OvField REGION_FIELDS[] = {
     OV_FIELD(OvRegion, is_nested, FLAG),
     OV_NESTED(OvRegion, per_thread, LIST, ov_thread_time),
     OV_NESTED(OvRegion, barriers, LIST, ov_barrier),
+    OV_NESTED(OvRegion, ranks, LIST, ov_region_rank),
 };
 OV_DEFINE_RECORD(OvRegion, ov_region, REGION_FIELDS)
 

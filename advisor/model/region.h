@@ -2,7 +2,7 @@
  * A phase is the stretch of one execution of a region that ends at a barrier. */
 #pragma once
 
-#include "model/record.h"
+#include "model/ranks.h"
 
 /* One thread number's time, summed over executions and processes. */
 typedef struct {
@@ -56,6 +56,7 @@ typedef struct {
     bool is_nested;        /* it ran inside another, so its time is part of that one's too */
     GPtrArray *per_thread; /* OvThreadTime */
     GPtrArray *barriers;   /* OvBarrier, in source order with the closing one last */
+    GPtrArray *ranks;      /* OvRegionRank, in order; empty without a launcher */
 } OvRegion;
 OV_DECLARE_RECORD(OvRegion, ov_region)
 

@@ -10,6 +10,7 @@ OV_DEFINE_RECORD(OvScalingPoint, ov_scaling_point, POINT_FIELDS)
 
 static const OvField SCALING_FIELDS[] = {
     OV_FIELD(OvScaling, binding, TEXT),
+    OV_FIELD(OvScaling, ranks, COUNT),
     OV_NESTED(OvScaling, points, LIST, ov_scaling_point),
     OV_FIELD(OvScaling, knee_threads, COUNT),
     OV_FIELD(OvScaling, serial_fraction, REAL),

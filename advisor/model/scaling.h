@@ -13,6 +13,7 @@ OV_DECLARE_RECORD(OvScalingPoint, ov_scaling_point)
 
 typedef struct {
     char *binding;     /* "default", "close" or "spread" */
+    long ranks;        /* at every point; unknown without a launcher */
     GPtrArray *points; /* OvScalingPoint, measured, from the fewest threads */
     long knee_threads; /* the fewest that reach nine tenths of the best speedup */
 

@@ -12,6 +12,7 @@ OV_DEFINE_RECORD(OvBranch, ov_branch, BRANCH_FIELDS)
 
 static const OvField THREAD_FIELDS[] = {
     OV_FIELD(OvThreadView, index, COUNT),
+    OV_FIELD(OvThreadView, rank, COUNT),
     OV_FIELD(OvThreadView, pid, COUNT),
     OV_FIELD(OvThreadView, tid, COUNT),
     OV_FIELD(OvThreadView, seconds, REAL),

@@ -34,6 +34,7 @@ extern const char *const ov_binding_names[];
 /* A working thread: one with at least a twentieth of the busiest thread's time. */
 typedef struct {
     long index; /* in order of creation */
+    long rank;
     long pid;
     long tid;
     double seconds; /* sampled */

@@ -5,6 +5,9 @@ file(GLOB openmp_sources CONFIGURE_DEPENDS openmp/*.c)
 ov_add_probe(libov-openmp.so MODULE ${openmp_sources})
 target_link_libraries(libov-openmp.so PRIVATE ${CMAKE_DL_LIBS} pthread)
 
+ov_add_probe(libov-mpi.so MODULE mpi_calls.c openmp/loaded.c)
+target_link_libraries(libov-mpi.so PRIVATE ${CMAKE_DL_LIBS})
+
 ov_add_probe(ov-timer.so MODULE timer.c)
 target_link_libraries(ov-timer.so PRIVATE ${CMAKE_DL_LIBS} pthread rt)
 

@@ -69,6 +69,14 @@ static bool save(int fd, const OvRankRecord *record)
     return pwrite(fd, record, sizeof *record, 0) == sizeof *record;
 }
 
+static void tell_preloads(const OvRankRecord *record, const char *output)
+{
+    char value[16];
+    snprintf(value, sizeof value, "%d", record->rank);
+    setenv(OV_RANK_VARIABLE, value, true);
+    setenv(OV_RANK_NAME_VARIABLE, strrchr(output, '/') + 1, true);
+}
+
 /* The launcher must see what became of the program, to end the other ranks. */
 static int end_alike(const OvExit *ending)
 {
@@ -107,11 +115,12 @@ int main(int argc, char **argv)
 
     signal(SIGCHLD, SIG_DFL);
     char **program_argv = ov_change_environment(argv + OV_RANK_ENVIRONMENT);
-    pid_t program = ov_child_start(argv[OV_RANK_EXECUTABLE], program_argv);
+    tell_preloads(&record, output);
+    pid_t program = record.program_pid = ov_child_start(argv[OV_RANK_EXECUTABLE], program_argv);
     int status = 0;
     if (program < 0) {
         record.ending.start_errno = errno;
-    } else if (TEMP_FAILURE_RETRY(waitpid(program, &status, 0)) == program) {
+    } else if (save(fd, &record) && TEMP_FAILURE_RETRY(waitpid(program, &status, 0)) == program) {
         ov_child_ended(status, &record.ending);
     }
     record.ending.wall_s = ov_now_s() - record.start_s;

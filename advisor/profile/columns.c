@@ -92,12 +92,24 @@ static void fill_counted(const OvColumns *columns, OvRow *row, const OvHit *hits
         sums[OV_METRIC_CYCLES] > 0 ? sums[OV_METRIC_INSTRUCTIONS] / sums[OV_METRIC_CYCLES] : NAN;
 }
 
+/* Returns the rank's new sum. */
+static double add_to_rank(GHashTable *sums, long rank, double seconds)
+{
+    double *sum = g_hash_table_lookup(sums, GINT_TO_POINTER(rank));
+    if (!sum) {
+        sum = g_new0(double, 1);
+        g_hash_table_insert(sums, GINT_TO_POINTER(rank), sum);
+    }
+    return *sum += seconds;
+}
+
 void ov_columns_fill(const OvColumns *columns, OvRow *row, GArray *hits)
 {
     g_array_sort(hits, threads_then_counters);
     const OvHit *sorted = (OvHit *)hits->data;
     Spread seconds = {0};
     Spread coverage = {0};
+    g_autoptr(GHashTable) of_rank = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     guint i = 0;
     while (i < hits->len && !sorted[i].of_counter) {
         const OvThread *thread = columns->sampling->tally->threads->pdata[sorted[i].site->owner];
@@ -105,6 +117,10 @@ void ov_columns_fill(const OvColumns *columns, OvRow *row, GArray *hits)
         for (; i < hits->len && !sorted[i].of_counter && sorted[i].site->owner == thread->index;
              i++) {
             here_s += sorted[i].site->amount;
+        }
+        if (thread->rank >= 0) {
+            row->max_rank_seconds =
+                fmax(row->max_rank_seconds, add_to_rank(of_rank, thread->rank, here_s));
         }
         spread_add(&seconds, here_s);
         spread_add(&coverage, 100 * here_s / thread->seconds);

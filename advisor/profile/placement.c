@@ -91,6 +91,7 @@ static void describe_worker(const Layout *layout, Worker *worker)
 {
     const OvThread *thread = worker->thread;
     OvThreadView *view = worker->view;
+    view->rank = MAX(thread->rank, OV_UNKNOWN);
     view->pid = thread->pid;
     view->tid = thread->tid;
     view->seconds = thread->seconds;

@@ -1,6 +1,7 @@
 #include "profile/profiler.h"
 
 #include "profile/analysis.h"
+#include "profile/ranks.h"
 #include "profile/regions/recorder.h"
 #include "profile/sampling/perf_rings.h"
 
@@ -27,6 +28,10 @@ OvProfile *ov_profile_run(OvHost *host, const OvCommand *command, const OvProfil
         return NULL;
     }
     g_auto(GStrv) env = ov_region_recorder_environment(recorder, command->env);
+    g_autofree char *calls = options->job ? ov_ranks_preload(host, &env, error) : NULL;
+    if (options->job && !calls) {
+        return NULL;
+    }
     OvCommand recorded = *command;
     recorded.env = env;
     g_autoptr(OvSampling) sampling = ov_sampling_new(ov_counter_plan_for_this_cpu());
@@ -36,9 +41,16 @@ OvProfile *ov_profile_run(OvHost *host, const OvCommand *command, const OvProfil
         return NULL;
     }
     *ending = sampling->ending;
+    g_autoptr(GArray) ranks = options->job ? ov_job_ranks(options->job) : NULL;
+    if (ranks) {
+        ov_ranks_narrow(sampling, ranks);
+    }
     OvProfile *profile = ov_profile_from_sampling(sampling, options->topology, warnings);
     g_autofree char *executable = find_executable(command);
     profile->openmp = ov_region_recorder_collect(recorder, executable, profile->regions, warnings);
+    if (ranks) {
+        ov_ranks_describe(profile, calls, ranks, warnings);
+    }
     return profile;
 }
 

@@ -3,12 +3,14 @@
 
 #include "base/process.h"
 #include "machine/topology.h"
+#include "measure/job.h"
 #include "model/profile.h"
 
 typedef struct {
     const OvTopology *topology;
     double rate_hz;   /* 0: 1000 */
     bool force_timer; /* as where perf_event is denied */
+    const OvJob *job; /* of a command that goes through a launcher */
 } OvProfileOptions;
 
 /* Fails as ov_process_run does. A program that crashes or times out still has a profile, and

@@ -6,6 +6,13 @@
 static const double LEAST_SHOWN_PERCENT = 0.3;
 static const long NAME_WIDTH = 70;
 
+#define CSV_COLUMNS                                                                                \
+    "coverage|seconds|max_thread_seconds|threads|coverage_deviation|seconds_deviation|gflops|"     \
+    "vector_ratio|vector_use|ipc|cache_misses|flops|kind|id|parent|name|function|module|"          \
+    "category|file|line|end_line|compile_options"
+#define CSV_RANK_COLUMNS                                                                           \
+    "|max_rank_seconds|work_seconds|mpi_seconds|startup_seconds|wait_seconds|load_balance"
+
 typedef struct {
     OvTable table;
     const OvStudy *study;
@@ -41,22 +48,49 @@ static void add_figures(Listing *listing, const OvRow *row)
     }
 }
 
-static void add_csv_row(Listing *listing, const OvRow *row)
+static void add_csv_line(Listing *listing, const OvRow *row, const char *kind, const OvRank *rank)
 {
     OvTable *table = &listing->table;
     add_figures(listing, row);
     add_figure(listing, row->flops, 0);
-    ov_table_cell(table, "%s", row->function ? "loop" : "function");
+    ov_table_cell(table, "%s", kind);
     ov_table_take(table, ov_figure_count(row->id));
     ov_table_take(table, ov_figure_count(row->parent));
     ov_table_take(table, g_strdup(row->name));
     ov_table_take(table, g_strdup(row->function));
     ov_table_take(table, g_strdup(row->module));
-    ov_table_cell(table, "%s", ov_category_names[row->category]);
+    ov_table_cell(table, "%s", rank->host ? "" : ov_category_names[row->category]);
     ov_table_take(table, g_strdup(row->file));
     ov_table_take(table, ov_figure_count(row->line));
     ov_table_take(table, ov_figure_count(row->end_line));
     ov_table_take(table, g_strdup(row->compile_options));
+    if (listing->profile->ranks->len > 0) {
+        const double figures[] = {row->max_rank_seconds, rank->work_seconds, rank->mpi_seconds,
+                                  rank->startup_seconds, rank->wait_seconds, rank->load_balance};
+        for (size_t i = 0; i < G_N_ELEMENTS(figures); i++) {
+            add_figure(listing, figures[i], 0);
+        }
+    }
+}
+
+static void add_csv_row(Listing *listing, const OvRow *row)
+{
+    g_autoptr(OvRank) none = ov_rank_new();
+    add_csv_line(listing, row, row->function ? "loop" : "function", none);
+}
+
+static void add_csv_ranks(Listing *listing)
+{
+    const OvProfile *profile = listing->profile;
+    for (guint i = 0; i < profile->ranks->len; i++) {
+        const OvRank *rank = profile->ranks->pdata[i];
+        g_autoptr(OvRow) row = ov_row_new();
+        row->id = rank->rank;
+        row->name = g_strdup(rank->host);
+        row->seconds = rank->seconds;
+        row->threads = rank->threads;
+        add_csv_line(listing, row, "rank", rank);
+    }
 }
 
 static void add_loops(Listing *listing, const OvRow *function, long parent, int depth)
@@ -149,12 +183,8 @@ void ov_section_functions(OvPage *page, const OvStudy *study, const OvProfile *p
                        .csv = csv,
                        .counters = csv || !profile->counters_unavailable};
     if (csv) {
-        listing.table =
-            ov_table_start("coverage|seconds|max_thread_seconds|threads|coverage_deviation|seconds_"
-                           "deviation|gflops|vector_ratio|"
-                           "vector_use|ipc|cache_misses|flops|kind|id|parent|name|function|module|"
-                           "category|file|line|end_line|compile_options",
-                           NULL);
+        listing.table = ov_table_start(
+            profile->ranks->len > 0 ? CSV_COLUMNS CSV_RANK_COLUMNS : CSV_COLUMNS, NULL);
     } else if (listing.counters) {
         listing.table = ov_table_start(
             "cover %|s|max s|threads|dev %|dev s|GFLOP/s|vec|use|IPC|misses|category|module|name",
@@ -166,6 +196,9 @@ void ov_section_functions(OvPage *page, const OvStudy *study, const OvProfile *p
     }
     for (guint i = 0; i < profile->functions->len; i++) {
         add_function(&listing, profile->functions->pdata[i]);
+    }
+    if (csv) {
+        add_csv_ranks(&listing);
     }
     ov_page_heading(page, "Functions and loops");
     ov_page_table(page, &listing.table);

@@ -62,6 +62,7 @@ void ov_section_profile(OvPage *page, const OvStudy *study)
     const OvProfile *profile = study->baseline->profile;
     show_time(page, profile);
     ov_section_findings(page, study);
+    ov_section_ranks(page, profile);
     ov_section_functions(page, study, profile);
     ov_section_regions(page, study, profile);
     ov_section_topology(page, "Topology", profile);

@@ -53,6 +53,33 @@ static void add_line(OvTable *table, double seconds, long calls, double work_s, 
     ov_table_take(table, ov_figure_fixed(balance, 2));
 }
 
+static void add_ranks(OvTable *table, const GPtrArray *ranks)
+{
+    const OvRegionRank *slowest = NULL;
+    const OvRegionRank *fastest = NULL;
+    for (guint i = 0; i < ranks->len; i++) {
+        const OvRegionRank *rank = ranks->pdata[i];
+        slowest = !slowest || rank->seconds > slowest->seconds ? rank : slowest;
+        fastest = !fastest || rank->seconds < fastest->seconds ? rank : fastest;
+    }
+    for (guint i = 0; ranks->len > 1 && i < ranks->len; i++) {
+        const OvRegionRank *rank = ranks->pdata[i];
+        bool lists_all = ranks->len <= LISTED_THREADS;
+        if (lists_all || rank == slowest || rank == fastest) {
+            ov_table_row(table);
+            ov_table_take(table, ov_figure_fixed(rank->seconds, 3));
+            ov_table_cell(table, "%s", "");
+            ov_table_cell(table, "%s", "");
+            ov_table_take(table, ov_figure_fixed(rank->wait_seconds, 3));
+            ov_table_take(table, ov_figure_fixed(rank->load_balance, 2));
+            ov_table_cell(table, "  rank %ld%s", rank->rank,
+                          lists_all         ? ""
+                          : rank == slowest ? ", the slowest"
+                                            : ", the fastest");
+        }
+    }
+}
+
 static void add_region(OvTable *table, const OvStudy *study, const OvRegion *region)
 {
     g_autofree char *place =
@@ -63,6 +90,7 @@ static void add_region(OvTable *table, const OvStudy *study, const OvRegion *reg
     ov_table_cell(table, "%s%s%s%s%s%s", place ? place : "", place ? " " : "", function,
                   region->has_tasks ? ", has tasks" : "",
                   region->has_nested ? ", opens regions" : "", region->is_nested ? ", nested" : "");
+    add_ranks(table, region->ranks);
     add_threads(table, region->per_thread);
     for (guint i = 0; region->barriers->len > 1 && i < region->barriers->len; i++) {
         const OvBarrier *barrier = region->barriers->pdata[i];
@@ -100,7 +128,10 @@ void ov_section_regions(OvPage *page, const OvStudy *study, const OvProfile *pro
         show_sampled_waits(page, openmp);
         return;
     }
-    if (openmp->processes > 1 || openmp->seconds < 0.9 * profile->seconds) {
+    if (profile->ranks->len > 1) {
+        ov_page_item(page, "Regions and threads are summed over ranks. Serial time includes MPI "
+                           "calls outside regions.");
+    } else if (openmp->processes > 1 || openmp->seconds < 0.9 * profile->seconds) {
         ov_page_item(page,
                      "These figures cover only processes with regions: %ld, of %.3f s on average, "
                      "in a run of %.3f s.",

@@ -20,6 +20,7 @@ void ov_section_hot_functions(OvPage *page, const OvStudy *study);
 char *ov_profile_headline(const OvStudy *study);
 void ov_section_profile(OvPage *page, const OvStudy *study);
 void ov_section_functions(OvPage *page, const OvStudy *study, const OvProfile *profile);
+void ov_section_ranks(OvPage *page, const OvProfile *profile);
 void ov_section_regions(OvPage *page, const OvStudy *study, const OvProfile *profile);
 void ov_section_topology(OvPage *page, const char *heading, const OvProfile *profile);
 

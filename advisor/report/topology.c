@@ -30,7 +30,11 @@ static void append_name(GString *line, const OvTopologyView *view, const OvBranc
     }
     g_string_append(line, branch->shared ? " (SHARED)" : "");
     if (thread) {
-        g_string_append_printf(line, " (TID %ld%s%s)", thread->tid,
+        g_string_append(line, " (");
+        if (thread->rank >= 0) {
+            g_string_append_printf(line, "rank %ld, ", thread->rank);
+        }
+        g_string_append_printf(line, "TID %ld%s%s)", thread->tid,
                                thread->migrated ? ", MIGRATED" : "",
                                thread->binding == OV_BINDING_UNBOUND ? ", unbound" : "");
     }

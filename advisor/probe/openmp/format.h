@@ -29,7 +29,7 @@ typedef struct {
     uint64_t serial_ns; /* before latest_ns, with no region open */
     uint32_t open_regions;
     uint32_t overflowed; /* something did not fit and is missing */
-    uint64_t padding;
+    int64_t rank;        /* -1 unless ov-rank gave it one */
 } OvJournalHeader;
 
 typedef enum {

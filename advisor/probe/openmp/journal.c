@@ -2,6 +2,7 @@
 
 #include "probe/openmp/clock.h"
 #include "probe/openmp/loaded.h"
+#include "probe/rank.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -123,10 +124,12 @@ static OvJournalHeader *create(void)
     if (header == MAP_FAILED) {
         return &journal.unread;
     }
+    const char *rank = getenv(OV_RANK_VARIABLE);
     *header = (OvJournalHeader){.magic = OV_JOURNAL_MAGIC,
                                 .used_bytes = journal.used_bytes,
                                 .start_ns = journal.start_ns,
-                                .latest_ns = journal.start_ns};
+                                .latest_ns = journal.start_ns,
+                                .rank = rank ? strtol(rank, NULL, 10) : -1};
     return header;
 }
 

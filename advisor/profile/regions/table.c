@@ -86,6 +86,28 @@ static void add_thread_time(GPtrArray *per_thread, unsigned thread, double work_
     time->wait_seconds += wait_s;
 }
 
+static void add_to_rank(OvRegion *region, long rank, OvRegionRank part)
+{
+    guint place = 0;
+    while (place < region->ranks->len &&
+           ((OvRegionRank *)region->ranks->pdata[place])->rank < rank) {
+        place++;
+    }
+    if (place == region->ranks->len ||
+        ((OvRegionRank *)region->ranks->pdata[place])->rank != rank) {
+        OvRegionRank *added = ov_region_rank_new();
+        *added = (OvRegionRank){.rank = rank};
+        g_ptr_array_insert(region->ranks, (int)place, added);
+    }
+    OvRegionRank *sum = region->ranks->pdata[place];
+    sum->threads = MAX(sum->threads, part.threads);
+    sum->seconds += part.seconds;
+    sum->wait_seconds += part.wait_seconds;
+    sum->longest_work_seconds += part.longest_work_seconds;
+    sum->imbalance_seconds += part.imbalance_seconds;
+    sum->load_balance = 1 - sum->imbalance_seconds / sum->longest_work_seconds;
+}
+
 static void add_site(Table *table, OvJournal *journal, const OvSite *site)
 {
     const OvJournalSite *sums = site->sums;
@@ -102,6 +124,7 @@ static void add_site(Table *table, OvJournal *journal, const OvSite *site)
     region->is_nested |= (sums->flags & OV_SITE_IS_NESTED) != 0;
     barrier->calls += sums->phases;
     double mean_s = 0;
+    double waits_s = 0;
     for (unsigned i = 0; i < sums->threads; i++) {
         double work_s = sums->times[i].work_ns * 1e-9;
         double wait_s = sums->times[i].wait_ns * 1e-9;
@@ -112,10 +135,20 @@ static void add_site(Table *table, OvJournal *journal, const OvSite *site)
         barrier->work_seconds += work_s;
         barrier->wait_seconds += wait_s;
         mean_s += work_s / sums->threads;
+        waits_s += wait_s;
     }
     Work *work = g_hash_table_lookup(table->work, barrier);
     work->mean_s += mean_s;
-    work->longest_s += MAX(sums->longest_work_ns * 1e-9, mean_s); /* less, if killed mid-count */
+    double longest_s = MAX(sums->longest_work_ns * 1e-9, mean_s); /* less, if killed mid-count */
+    work->longest_s += longest_s;
+    if (journal->header->rank >= 0) {
+        add_to_rank(region, journal->header->rank,
+                    (OvRegionRank){.threads = sums->threads,
+                                   .seconds = sums->elapsed_ns * 1e-9,
+                                   .wait_seconds = waits_s,
+                                   .longest_work_seconds = longest_s,
+                                   .imbalance_seconds = longest_s - mean_s});
+    }
 }
 
 static int compare_barriers(const void *first, const void *second)

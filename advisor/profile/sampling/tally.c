@@ -145,6 +145,8 @@ static OvThread *start_thread(OvTally *tally, const OvEvent *event)
     *thread = (OvThread){.index = tally->threads->len,
                          .pid = event->pid,
                          .tid = event->tid,
+                         .parent_pid = event->parent_pid,
+                         .rank = -1,
                          .pu_seconds = g_array_new(FALSE, TRUE, sizeof(double)),
                          .space = g_rc_box_acquire(space),
                          .start_ns = event->time_ns};
@@ -217,6 +219,7 @@ static void add_sample(OvTally *tally, OvThread *thread, const OvEvent *event)
     add_at(tally->time_sites, site, thread->index, seconds);
     tally->samples++;
     tally->seconds += seconds;
+    thread->samples++;
     thread->seconds += seconds;
     thread->sampled_lately = true;
     thread->left_cpu_ns = 0; /* in case its return was lost */
@@ -271,6 +274,35 @@ void ov_tally_add(OvTally *tally, const OvEvent *event)
     default:
         break;
     }
+}
+
+static gboolean is_of_emptied_thread(void *site, G_GNUC_UNUSED void *value, void *tally)
+{
+    const OvThread *thread = ((OvTally *)tally)->threads->pdata[((OvSite *)site)->owner];
+    return thread->samples == 0;
+}
+
+void ov_tally_keep_ranks(OvTally *tally, GHashTable *rank_of)
+{
+    tally->samples = 0;
+    tally->seconds = 0;
+    for (guint i = 0; i < tally->threads->len; i++) {
+        OvThread *thread = tally->threads->pdata[i];
+        void *rank = NULL;
+        if (g_hash_table_lookup_extended(rank_of, GUINT_TO_POINTER(thread->pid), NULL, &rank) ||
+            g_hash_table_lookup_extended(rank_of, GUINT_TO_POINTER(thread->parent_pid), NULL,
+                                         &rank)) {
+            g_hash_table_insert(rank_of, GUINT_TO_POINTER(thread->pid), rank);
+            thread->rank = GPOINTER_TO_INT(rank);
+            tally->samples += thread->samples;
+            tally->seconds += thread->seconds;
+        } else {
+            thread->samples = 0;
+            thread->seconds = 0;
+            g_array_set_size(thread->pu_seconds, 0);
+        }
+    }
+    g_hash_table_foreach_remove(tally->time_sites, is_of_emptied_thread, tally);
 }
 
 static void read_affinity(OvThread *thread)

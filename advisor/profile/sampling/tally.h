@@ -27,6 +27,9 @@ typedef struct OvAddressSpace OvAddressSpace;
 typedef struct {
     guint index;
     uint32_t pid, tid;
+    uint32_t parent_pid; /* 0 if its start went unrecorded */
+    long rank;           /* negative if it has none */
+    long samples;
     double seconds;     /* sampled */
     GArray *pu_seconds; /* double, by the operating system's CPU number */
     GArray *allowed;    /* long: its affinity when last asked; NULL if never */
@@ -60,6 +63,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(OvTally, ov_tally_free)
 
 void ov_tally_name_counter(OvTally *tally, uint64_t stream, guint counter);
 void ov_tally_add(OvTally *tally, const OvEvent *event);
+
+/* Gives each thread the rank of its process, or of the nearest ancestor that has one. `rank_of`
+ * is from a process id to a rank, and gains the descendants. The samples of other threads go. */
+void ov_tally_keep_ranks(OvTally *tally, GHashTable *rank_of);
 
 /* Asks the kernel where each thread that was sampled since the last call may run. */
 void ov_tally_read_affinities(OvTally *tally);
