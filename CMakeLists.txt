@@ -14,6 +14,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 include(CTest)
 include(GNUInstallDirs)
 include(advisor/cmake/Dependencies.cmake)
+include(advisor/cmake/D3.cmake)
 include(advisor/cmake/Targets.cmake)
 
 add_subdirectory(advisor)

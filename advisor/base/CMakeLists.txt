@@ -7,8 +7,15 @@ file(GLOB_RECURSE names CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
   ${PROJECT_SOURCE_DIR}/kernels/*.ini ${PROJECT_SOURCE_DIR}/rules/*.txt
   ${PROJECT_SOURCE_DIR}/advisor/engine/slurm/job.sh
   ${PROJECT_SOURCE_DIR}/advisor/report/*.json
+  ${PROJECT_SOURCE_DIR}/advisor/report/web/*.html ${PROJECT_SOURCE_DIR}/advisor/report/web/*.css
+  ${PROJECT_SOURCE_DIR}/advisor/report/web/*.js
   ${PROJECT_SOURCE_DIR}/advisor/probe/flop_runtime.[ch])
+list(FILTER names EXCLUDE REGEX "/web/.*\\.json$") # the linters' settings
 list(TRANSFORM names PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE paths)
+foreach(name d3/d3.js d3/licences.txt)
+  list(APPEND names ${name})
+  list(APPEND paths ${PROJECT_BINARY_DIR}/${name})
+endforeach()
 get_property(probes GLOBAL PROPERTY OV_PROBES)
 foreach(probe IN LISTS probes)
   list(APPEND names probe/${probe})

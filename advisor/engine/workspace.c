@@ -1,6 +1,7 @@
 #include "engine/workspace.h"
 
 #include "base/words.h"
+#include "engine/excerpts.h"
 #include "engine/git_state.h"
 #include "engine/launching.h"
 #include "engine/local_lab.h"
@@ -229,6 +230,9 @@ void ov_workspace_save(OvWorkspace *workspace)
     g_autoptr(GError) error = NULL;
     if (workspace->contest->baseline) {
         ov_contest_publish(workspace->contest);
+    }
+    if (workspace->toolchain) { /* a binary that exists may be older than its sources */
+        ov_keep_excerpts(workspace->study);
     }
     workspace->study->seconds = ov_workspace_elapsed_s(workspace);
     workspace->saved_us = g_get_monotonic_time();
