@@ -8,7 +8,7 @@
 #   main       node1, with all CPUs. The default, so that jobs run one at a time
 #   twins      node1 and node2, which are alike and share those CPUs
 #   mixed      node1 and small, which has one CPU
-#   spare      spare
+#   spare      spare1 and spare2, for jobs beside those
 set -eu
 PATH=$PATH:/usr/sbin:/sbin
 
@@ -57,12 +57,13 @@ MailProg=/bin/true
 NodeName=DEFAULT CPUs=$(nproc) RealMemory=1000
 NodeName=node1 NodeHostname=node1 NodeAddr=127.0.0.1 Port=7001
 NodeName=node2 NodeHostname=node2 NodeAddr=127.0.0.1 Port=7002
-NodeName=spare NodeHostname=spare NodeAddr=127.0.0.1 Port=7003
+NodeName=spare1 NodeHostname=spare1 NodeAddr=127.0.0.1 Port=7003
+NodeName=spare2 NodeHostname=spare2 NodeAddr=127.0.0.1 Port=7005
 NodeName=small NodeHostname=small NodeAddr=127.0.0.1 Port=7004 CPUs=1
 PartitionName=main Nodes=node1 Default=YES
 PartitionName=twins Nodes=node1,node2
 PartitionName=mixed Nodes=node1,small
-PartitionName=spare Nodes=spare
+PartitionName=spare Nodes=spare1,spare2
 END
 
 await() {
@@ -86,7 +87,7 @@ await test -S "$state/munge.socket"
 setsid slurmctld -D >"$state/controller.log" 2>&1 &
 await grep -q 'Running as primary' "$state/controller.log"
 all_cpus=$(taskset -cp $$ | sed 's/.* //')
-for node in node1 node2 spare small; do
+for node in node1 node2 spare1 spare2 small; do
     cpus=$all_cpus
     [ $node != small ] || cpus=${all_cpus%%[,-]*}
     mkdir "$state/$node"
