@@ -6,10 +6,16 @@
 #include <errno.h>
 #include <math.h>
 #include <poll.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#define OUT_OF_DISK "ran out of disk space; set TMPDIR to a directory with more room"
+
+/* It is read into memory. */
+static const long MOST_CAPTURED_BYTES = 128L << 20;
 
 struct OvProcess {
     OvHost *host;
@@ -17,6 +23,7 @@ struct OvProcess {
     GPid launcher;
     int socket;
     double stop_grace_s;
+    bool runs_program;
 };
 
 const char *ov_env_value(char *const *changes, const char *name)
@@ -50,6 +57,13 @@ static GStrv launcher_argv(const OvHost *host, const OvCommand *command)
     ov_words_addf(&argv, "%.0f", ceil(command->timeout_s * 1e3));
     ov_words_add(&argv, command->large_stack ? "1" : "0");
     ov_words_add(&argv, command->through ? "1" : "0");
+    ov_words_addf(&argv, "%ld",
+                  command->most_output_bytes > 0 ? command->most_output_bytes
+                                                 : OV_MOST_OUTPUT_BYTES);
+    ov_words_add(&argv, command->more_output ? command->more_output : "");
+    if (g_getenv("LD_PRELOAD")) {
+        ov_words_addf(&argv, "LD_PRELOAD=%s", g_getenv("LD_PRELOAD"));
+    }
     if (command->through) {
         ov_words_add(&argv, "--");
         ov_words_extend(&argv, command->through);
@@ -69,14 +83,19 @@ OvProcess *ov_process_hold(OvHost *host, const OvCommand *command, GError **erro
         return NULL;
     }
     g_autoptr(OvProcess) process = g_new0(OvProcess, 1);
-    *process = (OvProcess){host, g_strdup(command->argv[0]), 0, sockets[0], command->stop_grace_s};
+    *process = (OvProcess){host,       g_strdup(command->argv[0]), 0,
+                           sockets[0], command->stop_grace_s,      command->runs_program};
     g_auto(GStrv) argv = launcher_argv(host, command);
-    const int target = OV_LAUNCH_FD;
+    /* The launcher passes LD_PRELOAD on, but does not load it. */
+    g_auto(GStrv) env =
+        g_environ_unsetenv(g_get_environ(), "LD_PRELOAD");
+    const int sources[] = {sockets[1], ov_host_lifeline_fd(host)};
+    const int targets[] = {OV_LAUNCH_FD, OV_LAUNCH_LIFELINE_FD};
     /* To close descriptors, GLib would fork, and copy the page tables of all that we hold. */
     const GSpawnFlags flags = G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_LEAVE_DESCRIPTORS_OPEN;
-    bool started = g_spawn_async_with_pipes_and_fds(NULL, (const char *const *)argv, NULL, flags,
-                                                    NULL, NULL, -1, -1, -1, &sockets[1], &target, 1,
-                                                    &process->launcher, NULL, NULL, NULL, error);
+    bool started = g_spawn_async_with_pipes_and_fds(
+        NULL, (const char *const *)argv, (const char *const *)env, flags, NULL, NULL, -1, -1, -1,
+        sources, targets, G_N_ELEMENTS(targets), &process->launcher, NULL, NULL, NULL, error);
     close(sockets[1]);
     if (!started) {
         g_prefix_error(error, "TMPDIR must name a directory where programs may run: ");
@@ -115,6 +134,10 @@ bool ov_process_wait(OvProcess *process, OvExit *ending, GError **error)
                        process->name);
     }
     errno = ending->start_errno;
+    if (errno == ENOSPC || errno == EDQUOT ||
+        (ending->limit == OV_LIMIT_DISK && !process->runs_program)) {
+        return ov_fail(error, OV_ERROR_FULL, "%s " OUT_OF_DISK, process->name);
+    }
     return errno == 0 || ov_fail_errno(error, "cannot start %s", process->name);
 }
 
@@ -153,6 +176,10 @@ char *ov_process_capture(OvHost *host, const OvCommand *command, OvExit *ending,
     g_autofree char *path = g_build_filename(directory, "output", NULL);
     OvCommand captured = *command;
     captured.stdout_path = captured.stderr_path = path;
+    captured.most_output_bytes = MOST_CAPTURED_BYTES;
+    g_auto(GStrv) env = command->runs_program ? NULL : g_strdupv(OV_WORDS("LD_PRELOAD"));
+    ov_words_extend(&env, command->env);
+    captured.env = env;
     char *text = NULL;
     if (ov_process_run(host, &captured, ending, error)) {
         g_file_get_contents(path, &text, NULL, error);
@@ -163,6 +190,18 @@ char *ov_process_capture(OvHost *host, const OvCommand *command, OvExit *ending,
 
 char *ov_exit_describe(const OvExit *ending)
 {
+    static const char *const PAST_LIMIT[] = {
+        [OV_LIMIT_OUTPUT] = "printed too much, and was stopped",
+        [OV_LIMIT_DISK] = OUT_OF_DISK,
+        [OV_LIMIT_MEMORY] = "was stopped, as the computer was almost out of memory",
+    };
+    if (ending->limit) {
+        return g_strdup(PAST_LIMIT[ending->limit]);
+    }
+    if (ending->signal == SIGKILL) {
+        return g_strdup_printf("was killed by signal 9 at %ld MiB, perhaps for being out of memory",
+                               (long)(ending->peak_kib >> 10));
+    }
     if (ending->timed_out) {
         return g_strdup_printf("was still running after %.3g s", ending->wall_s);
     }

@@ -6,6 +6,8 @@
 
 #include <sys/types.h>
 
+#define OV_MOST_OUTPUT_BYTES (1L << 30)
+
 /* All but `argv` may be left zero. Paths of the three streams are relative to our directory. */
 typedef struct {
     char *const *argv;
@@ -18,6 +20,11 @@ typedef struct {
     double timeout_s;
     double stop_grace_s; /* how long it may go on, and even start, once we are asked to stop */
     bool large_stack;
+    long most_output_bytes;  /* on one stream; default: OV_MOST_OUTPUT_BYTES */
+    const char *more_output; /* a directory whose files count as one more stream */
+
+    /* It runs the user's program: a full disk is then its OvExit, and not our error. */
+    bool runs_program;
 
     /* A command that starts ov-rank, up to ov-rank's executable (probe/rank.h). It is run in place
      * of the program, with the streams and the limits, and `env` is for the ranks alone. */
@@ -27,10 +34,12 @@ typedef struct {
 /* What a variable is in a child whose environment has these changes; NULL if unset. */
 const char *ov_env_value(char *const *changes, const char *name);
 
-/* Fails if the command cannot start or we are interrupted. A crash or a timeout is an OvExit. */
+/* Fails if the command cannot start, the disk of TMPDIR is full, or we are interrupted. A crash, a
+ * timeout or another limit is an OvExit. */
 bool ov_process_run(OvHost *host, const OvCommand *command, OvExit *ending, GError **error);
 
-/* Runs a tool, and returns its two streams as one text. The command's own paths are ignored. */
+/* Runs a tool, and returns its two streams as one text. The command's own paths are ignored. Unless
+ * it `runs_program`, it gets no LD_PRELOAD, whose messages would mix with its answer. */
 char *ov_process_capture(OvHost *host, const OvCommand *command, OvExit *ending, GError **error);
 
 /* "exited with code 3", "was killed by signal 11 (Segmentation fault)", ... */

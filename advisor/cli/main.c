@@ -3,9 +3,11 @@
 #include "cli/console.h"
 #include "db/store.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 static void print_help(const OvSubcommand *command, bool list_commands)
 {
@@ -74,10 +76,23 @@ static int run(char **arguments, GError **error)
     return OV_EXIT_OK;
 }
 
+/* Or the first file that we open would take a closed stream's place, and get what is printed. */
+static void open_closed_streams(void)
+{
+    int fd = 0;
+    do {
+        fd = open("/dev/null", O_RDWR);
+    } while (fd >= 0 && fd <= STDERR_FILENO);
+    if (fd >= 0) {
+        close(fd);
+    }
+}
+
 int main(int argc, char **argv)
 {
     /* A closed pipe must not end us before we have cleaned up. */
     signal(SIGPIPE, SIG_IGN);
+    open_closed_streams();
     g_autoptr(GError) error = NULL;
     int code = run(argv + (argc > 0), &error);
     if (error) {

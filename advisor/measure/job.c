@@ -53,6 +53,11 @@ GStrv ov_job_begin(OvJob *job, char *const *launcher, GError **error)
     return through;
 }
 
+const char *ov_job_directory(const OvJob *job)
+{
+    return job->directory;
+}
+
 static int by_rank(const void *one, const void *other)
 {
     const OvRankRecord *a = one;
@@ -155,6 +160,10 @@ bool ov_job_end(OvJob *job, const char *stdout_path, OvExit *ending, GError **er
     g_clear_pointer(&job->ranks, g_array_unref);
     job->ranks = ov_job_ranks(job);
     take_usage(job, ending);
+    if (ending->limit) {
+        ov_tree_remove(job->directory); /* at once, for it may fill the disk */
+        return true;
+    }
     const OvRankRecord *failed = ending->timed_out ? NULL : first_failure(job->ranks);
     if (failed && failed->ending.start_errno) {
         errno = failed->ending.start_errno;

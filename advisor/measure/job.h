@@ -15,6 +15,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(OvJob, ov_job_free)
 /* Forgets the last run, and returns OvCommand's `through` for the next. */
 GStrv ov_job_begin(OvJob *job, char *const *launcher, GError **error);
 
+/* Where the ranks write their output. */
+const char *ov_job_directory(const OvJob *job);
+
 /* The OvRankRecord of each rank that has started since, in order of rank. */
 GArray *ov_job_ranks(const OvJob *job);
 bool ov_rank_is_local(const OvRankRecord *rank);

@@ -3,7 +3,9 @@
 #include "base/files.h"
 #include "base/words.h"
 #include "measure/checker.h"
+#include "measure/piped_input.h"
 #include "measure/workdir.h"
+#include "model/warning.h"
 
 #include <string.h>
 
@@ -23,6 +25,8 @@ struct OvRunner {
     char *stderr_path;
     char *reference_path; /* the baseline's first output, for --check */
     char *stdin_path;
+    char *temporary; /* the program's TMPDIR */
+    GPtrArray *warnings;
 };
 
 /* A copy, so that a pipe can be read again and again. */
@@ -30,18 +34,12 @@ static bool keep_stdin(OvRunner *runner, const char *directory, GError **error)
 {
     g_autofree char *path =
         g_canonicalize_filename(runner->workload->stdin_file, runner->workload->directory);
-    g_autofree char *bytes = NULL;
-    gsize length = 0;
-    g_autoptr(GError) cause = NULL;
     if (g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
         runner->stdin_path = g_steal_pointer(&path);
         return true;
     }
-    if (!g_file_get_contents(path, &bytes, &length, &cause)) {
-        return ov_fail(error, OV_ERROR_USAGE, "--stdin needs a readable file. %s", cause->message);
-    }
     runner->stdin_path = g_build_filename(directory, "stdin", NULL);
-    return g_file_set_contents(runner->stdin_path, bytes, (gssize)length, error);
+    return ov_piped_input_keep(runner->host, path, runner->stdin_path, error);
 }
 
 OvRunner *ov_runner_new(OvHost *host, const OvWorkload *workload, GPtrArray *warnings,
@@ -50,6 +48,7 @@ OvRunner *ov_runner_new(OvHost *host, const OvWorkload *workload, GPtrArray *war
     g_autoptr(OvRunner) runner = g_new0(OvRunner, 1);
     runner->host = host;
     runner->workload = workload;
+    runner->warnings = warnings;
     runner->checker = ov_checker_new(workload->tolerance, workload->ignore, error);
     g_autofree char *streams =
         runner->checker ? ov_host_make_directory(host, "streams", error) : NULL;
@@ -61,6 +60,7 @@ OvRunner *ov_runner_new(OvHost *host, const OvWorkload *workload, GPtrArray *war
     }
     runner->stdout_path = g_build_filename(streams, "stdout", NULL);
     runner->stderr_path = g_build_filename(streams, "stderr", NULL);
+    runner->temporary = g_build_filename(streams, "tmp", NULL);
     runner->reference_path = g_build_filename(streams, "baseline-stdout", NULL);
     runner->workdir = ov_workdir_new(host, workload->directory, workload->inputs,
                                      workload->arguments, warnings, error);
@@ -77,6 +77,7 @@ void ov_runner_free(OvRunner *runner)
         g_free(runner->stderr_path);
         g_free(runner->reference_path);
         g_free(runner->stdin_path);
+        g_free(runner->temporary);
         g_free(runner);
     }
 }
@@ -164,6 +165,7 @@ static bool apply_check(OvRunner *runner, double timeout_s, OvRun *run, GError *
         return false;
     }
     g_auto(GStrv) env = NULL;
+    ov_words_addf(&env, "TMPDIR=%s", runner->temporary);
     ov_words_addf(&env, "OVADVISE_STDOUT=%s", runner->stdout_path);
     ov_words_addf(&env, "OVADVISE_BASELINE_STDOUT=%s", runner->reference_path);
     OvCommand command = {.argv = OV_WORDS("/bin/sh", "-c", runner->workload->check),
@@ -235,6 +237,7 @@ static bool execute(OvRunner *runner, const OvRunRequest *request, OvCommand com
         ov_words_for_split(runner->workload->launcher, variant->ranks, variant->threads);
     g_auto(GStrv) through = runner->job ? ov_job_begin(runner->job, launcher, error) : NULL;
     command.through = through;
+    command.more_output = runner->job ? ov_job_directory(runner->job) : NULL;
     return (!runner->job || through) &&
            (request->execute
                 ? request->execute(request->watcher, runner->host, &command, ending, error)
@@ -242,9 +245,16 @@ static bool execute(OvRunner *runner, const OvRunRequest *request, OvCommand com
            (!runner->job || ov_job_end(runner->job, runner->stdout_path, ending, error));
 }
 
+static bool undo_last_run(OvRunner *runner, GError **error)
+{
+    ov_tree_remove(runner->temporary);
+    return ov_workdir_reset(runner->workdir, error) && ov_directory_make(runner->temporary, error);
+}
+
 OvRun *ov_runner_run(OvRunner *runner, const OvRunRequest *request, GError **error)
 {
     g_auto(GStrv) env = settings_of(request->variant);
+    ov_words_addf(&env, "TMPDIR=%s", runner->temporary);
     g_auto(
         GStrv) argv = argv_of(runner->workload, ov_workdir_arguments(runner->workdir), request->variant);
     OvCommand command = {.argv = argv,
@@ -255,11 +265,18 @@ OvRun *ov_runner_run(OvRunner *runner, const OvRunRequest *request, GError **err
                          .stdout_path = runner->stdout_path,
                          .stderr_path = runner->stderr_path,
                          .timeout_s = request->timeout_s,
-                         .large_stack = runner->workload->stack_limit != NULL};
+                         .large_stack = runner->workload->stack_limit != NULL,
+                         .runs_program = true};
     OvExit ending;
-    if (!ov_workdir_reset(runner->workdir, error) ||
-        !execute(runner, request, command, &ending, error)) {
+    /* After a limit, the room is needed before the next run: for builds, and for the database. */
+    if (!undo_last_run(runner, error) || !execute(runner, request, command, &ending, error) ||
+        (ending.limit && !undo_last_run(runner, error))) {
         return NULL;
+    }
+    if (ending.left_children) {
+        ov_warn(runner->warnings, "children_ended",
+                "the program left processes running, which were ended; their work is neither timed "
+                "nor checked. Make it wait for them");
     }
     g_autoptr(OvRun) run = record_ending(runner, &ending);
     if (runner->job) {

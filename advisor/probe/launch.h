@@ -11,6 +11,7 @@
 
 enum {
     OV_LAUNCH_FD = 3,
+    OV_LAUNCH_LIFELINE_FD = 4, /* only held, so that the scratch directory outlasts the program */
     OV_LARGE_STACK_BYTES = 1 << 30, /* not unlimited: endless recursion would take all memory */
 };
 
@@ -19,10 +20,12 @@ typedef enum {
     OV_LAUNCH_DIRECTORY,
     OV_LAUNCH_STDIN,
     OV_LAUNCH_STDOUT,
-    OV_LAUNCH_STDERR,      /* the same path as stdout: one stream */
-    OV_LAUNCH_TIMEOUT_MS,  /* 0: none */
-    OV_LAUNCH_LARGE_STACK, /* 1: raise the stack limit to OV_LARGE_STACK_BYTES, if allowed */
-    OV_LAUNCH_GRACE,       /* 1: a program that must end gets SIGTERM and a few seconds first */
+    OV_LAUNCH_STDERR,       /* the same path as stdout: one stream */
+    OV_LAUNCH_TIMEOUT_MS,   /* 0: none */
+    OV_LAUNCH_LARGE_STACK,  /* 1: raise the stack limit to OV_LARGE_STACK_BYTES, if allowed */
+    OV_LAUNCH_GRACE,        /* 1: a program that must end gets SIGTERM and a few seconds first */
+    OV_LAUNCH_OUTPUT_BYTES, /* the most that one stream may hold */
+    OV_LAUNCH_MORE_OUTPUT,  /* a directory whose files count as one more stream, or "" */
     OV_LAUNCH_ENVIRONMENT,
 } OvLaunchArgument;
 
@@ -38,12 +41,22 @@ static inline struct rlimit ov_large_stack_limit(void)
     return limit;
 }
 
+/* What a program was stopped for. */
+typedef enum {
+    OV_LIMIT_NONE,
+    OV_LIMIT_OUTPUT,
+    OV_LIMIT_DISK,
+    OV_LIMIT_MEMORY,
+} OvLimit;
+
 /* How a process ended, and what it and its children used. */
 typedef struct {
     int32_t start_errno; /* not 0: it never started */
-    int32_t timed_out;
-    int32_t signal; /* 0 if it exited */
-    int32_t code;   /* -1 if it did not exit */
+    int16_t timed_out;
+    uint8_t limit;         /* OvLimit; with one, `signal` is 0 and `code` -1 */
+    uint8_t left_children; /* it exited, and they had to be ended */
+    int32_t signal;        /* 0 if it exited */
+    int32_t code;          /* -1 if it did not exit */
     double wall_s;
     double user_s;
     double system_s;

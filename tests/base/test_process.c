@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 static OvExit run_shell(Fixture *fixture, char *script, double timeout_s)
@@ -39,6 +40,35 @@ static void ends_a_child_that_detached(void **state)
               "while [ ! -e pid ]; do sleep 0.01; done",
               0);
     assert_gone("pid");
+}
+
+static void stops_a_flood_on_either_stream(void **state)
+{
+    Fixture *fixture = *state;
+    char *const floods[] = {"while echo more and more; do :; done",
+                            "while echo more >&2; do :; done",
+                            "while echo more; do :; done > ranks/0"};
+    write_file("ranks/0", "");
+    for (size_t i = 0; i < G_N_ELEMENTS(floods); i++) {
+        OvExit ending = {0};
+        OvCommand command = {.argv = OV_WORDS("sh", "-c", floods[i]),
+                             .stdout_path = "out",
+                             .stderr_path = "err",
+                             .most_output_bytes = 100000,
+                             .more_output = "ranks",
+                             .timeout_s = 20};
+        assert_true(ov_process_run(fixture->host, &command, &ending, NULL));
+        assert_int_equal(ending.limit, OV_LIMIT_OUTPUT);
+        assert_int_equal(ending.code, -1);
+        g_autofree char *kept = run_tool(fixture, OV_WORDS("cat", "out", "err"));
+        assert_between(strlen(kept), 0, 64 << 10);
+    }
+}
+
+static void a_program_is_the_first_to_go_when_memory_ends(void **state)
+{
+    g_autofree char *score = run_tool(*state, OV_WORDS("cat", "/proc/self/oom_score_adj"));
+    assert_string_equal(score, "1000\n");
 }
 
 static void a_stop_signal_ends_the_program(void **state)
@@ -119,6 +149,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         fixture_test(tells_exit_from_crash_from_timeout),
         fixture_test(ends_a_child_that_detached),
+        fixture_test(stops_a_flood_on_either_stream),
+        fixture_test(a_program_is_the_first_to_go_when_memory_ends),
         fixture_test(a_stop_signal_ends_the_program),
         fixture_test(passes_directory_environment_and_input),
         fixture_test(passes_no_other_descriptor),

@@ -24,6 +24,8 @@ static void need_cross_tools(void)
     }
 }
 
+#define PROBE(file) "'" OV_SOURCE_DIR "/advisor/probe/" file "' "
+
 static void build_probe(Fixture *fixture, const char *sources, const char *more)
 {
     need_cross_tools();
@@ -48,7 +50,7 @@ static char *launch(Fixture *fixture, char *script, double timeout_s, OvExit *en
 static void the_launcher_tells_how_a_program_ended(void **state)
 {
     Fixture *fixture = *state;
-    build_probe(fixture, "launch.c", "-o launcher");
+    build_probe(fixture, "launch.c", "-o launcher " PROBE("child.c") PROBE("guards.c"));
     g_autofree char *built = g_build_filename(fixture->directory, "launcher", NULL);
     g_autofree char *emulated = ov_words_quote(OV_WORDS("exec", QEMU, built));
     g_autofree char *script = g_strconcat("export EMULATED=yes\n", emulated, " \"$@\"", NULL);

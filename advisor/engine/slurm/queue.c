@@ -24,7 +24,8 @@ static GStrv variables_to_unset(void)
 static char *ask(OvHost *host, char *const *argv, GError **error)
 {
     g_auto(GStrv) unset = variables_to_unset();
-    OvCommand command = {.argv = argv, .env = unset, .stop_grace_s = STOP_GRACE_S};
+    OvCommand command = {
+        .argv = argv, .env = unset, .stop_grace_s = STOP_GRACE_S, .runs_program = true};
     OvExit ending = {0};
     g_autofree char *output = ov_process_capture(host, &command, &ending, error);
     if (output && (ending.code != 0 || ending.signal)) {
