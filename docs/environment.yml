@@ -12,14 +12,14 @@ dependencies:
   - libsqlite >=3.35
   - libhwloc >=2.4
   - elfutils
-  - llvmdev 19.*
-  - clangdev 19.*
+  - llvmdev 21.*
+  - clangdev 21.*
   - d3 5.*
   # pkg-config asks for these on behalf of hwloc and elfutils.
   - libxml2-devel
   - liblzma-devel
   - zlib
-  # clangdev brings clang and clang++.
+  # clangdev brings clang and clang++. Those of version 19 leave programs unable to find libomp.
   - llvm-openmp
   - gcc
   - gxx

@@ -216,6 +216,13 @@ bool ov_config_apply(const OvSubcommand *command, OvOptions *options, OvConfig *
     }
     drop_overridden(config->settings, given);
     fill_all(options, config->settings);
+    if (options->output && ov_file_is_among(options->output, OV_WORDS(config->path))) {
+        ov_fail(error, OV_ERROR_USAGE,
+                "-o %s would overwrite the options; name a report file, such as report.txt",
+                options->output);
+        ov_config_locate(config, error);
+        return false;
+    }
     return true;
 }
 
@@ -239,23 +246,36 @@ static bool mentions(const char *message, const char *text)
     return *text && g_regex_match_simple(pattern, message, G_REGEX_RAW, 0);
 }
 
-/* Values are judged where they are used, by messages that name the option or the value. Only the
- * first option that is named counts, since later ones are remedies; a number alone proves nothing.
- */
+/* The first group of the first match; NULL if there is none. */
+static char *find_in(const char *text, const char *pattern)
+{
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    return g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+}
+
+/* Values are judged where they are used, by messages that name the option, the value or both
+ * before their remedy. 0 if this message is about something else; 2 if it names both. */
 static int suspicion(const OvSetting *setting, const char *message)
 {
-    g_autofree char *option = g_strconcat("--", setting->option->name, NULL);
-    g_autofree char *cause = g_strndup(message, strcspn(message, ";\n"));
-    bool named = mentions(cause, option) && strstr(cause, option) == strstr(cause, "--");
-    bool quoted = false;
+    g_autofree char *cause = find_in(message, "^(.*?)(?:; |\\. |\n|$)");
+    g_autofree char *option = find_in(cause, "(?:^|[ (])--?([a-z][-a-z]*)");
+    g_autofree char *in_quotes = find_in(cause, "\"(.*)\"");
+    const char *where = in_quotes ? in_quotes : option ? message : cause;
+    bool has_value = false;
     for (char **value = setting->values; value && *value; value++) {
         g_auto(GStrv) items = g_strsplit(*value, ",", -1);
         for (char **item = items; *item; item++) {
-            quoted |= mentions(cause, g_strstrip(*item)) &&
-                      (named || g_regex_match_simple("[a-zA-Z]", *item, G_REGEX_RAW, 0));
+            g_strstrip(*item);
+            has_value |= mentions(where, *item) &&
+                         (option || !g_ascii_isdigit(**item)); /* a number alone proves nothing */
         }
     }
-    return 2 * named + (quoted && setting->option != &ov_arguments_key);
+    if (!option) {
+        return has_value && setting->option != &ov_arguments_key;
+    }
+    bool named = is_key(setting, option) || (!option[1] && *option == setting->option->letter);
+    return named ? 1 + has_value : 0;
 }
 
 void ov_config_locate(const OvConfig *config, GError **error)
