@@ -12,6 +12,7 @@ the winner again before it gives the commands. It needs neither root nor
 hardware counters.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/DebianLayout.cmake)
+set(CPACK_OV_D3_LICENCES ${PROJECT_BINARY_DIR}/d3/licences.txt)
 set(CPACK_VERBATIM_VARIABLES ON)
 
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)

@@ -5,9 +5,9 @@ set(doc ${share}/doc/ovadvise)
 file(RENAME ${share}/zsh/site-functions ${share}/zsh/vendor-completions)
 
 file(WRITE ${doc}/copyright "ovadvise: Copyright the ovadvise authors. Its source states no licence.\n")
-if(EXISTS /usr/share/doc/node-d3/copyright)
-  file(READ /usr/share/doc/node-d3/copyright notice)
-  file(APPEND ${doc}/copyright "\nThe program contains D3, for its HTML reports:\n\n${notice}")
+file(READ ${CPACK_OV_D3_LICENCES} notices)
+if(notices)
+  file(APPEND ${doc}/copyright "\nThe program contains these modules of D3:\n\n${notices}")
 endif()
 
 execute_process(COMMAND date --rfc-email OUTPUT_VARIABLE now COMMAND_ERROR_IS_FATAL ANY)
