@@ -17,6 +17,8 @@
 /* It is read into memory. */
 static const long MOST_CAPTURED_BYTES = 128L << 20;
 
+static const int STOP_LAG_MS = 100;
+
 struct OvProcess {
     OvHost *host;
     char *name;
@@ -129,7 +131,15 @@ bool ov_process_wait(OvProcess *process, OvExit *ending, GError **error)
     if (watched[0].revents && (grace_ms == 0 || poll(&watched[1], 1, grace_ms) <= 0)) {
         return ov_fail(error, OV_ERROR_INTERRUPTED, "interrupted");
     }
-    if (recv(process->socket, ending, sizeof *ending, 0) != sizeof *ending) {
+    bool has_ending = recv(process->socket, ending, sizeof *ending, 0) == sizeof *ending;
+    /* Slurm and systemd stop a job's processes one by one. To be ended just before us is no crash.
+     */
+    bool was_ended = !has_ending || (!ending->timed_out &&
+                                     (ending->signal == SIGTERM || ending->signal == SIGKILL));
+    if (was_ended && poll(&watched[0], 1, STOP_LAG_MS) > 0) {
+        return ov_fail(error, OV_ERROR_INTERRUPTED, "interrupted");
+    }
+    if (!has_ending) {
         return ov_fail(error, OV_ERROR_SYSTEM, "the process that watched %s was killed",
                        process->name);
     }

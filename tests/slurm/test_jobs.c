@@ -158,7 +158,7 @@ static void a_bench_keeps_the_jobs_that_finish_and_lends_its_roofs(void **state)
     after_sbatch(*state, "scancel ${job}_2; scontrol release $job");
     g_auto(
         Result) bench = SUBMIT(*state, "bench", "triad-memory", "fma-double", "barrier", "--quick",
-                          BRIEFLY, "--budget", "4s", "--slurm=--hold -p twins");
+                          BRIEFLY, "--budget", "6s", "--slurm=--hold -p twins");
     assert_int_equal(bench.code, 1);
     assert_contains(bench.err, "_2 (barrier) was cancelled");
     assert_string_equal(text_at(bench.json, "jobs.2.state"), "cancelled");
@@ -204,6 +204,19 @@ static void an_interrupt_cancels_our_jobs_alone_and_keeps_their_trials(void **st
     g_autofree char *waiting =
         run_tool(*state, OV_WORDS("squeue", "-hp", "main", "-t", "PD", "-o", "%i"));
     assert_string_equal(waiting, bystander);
+}
+
+static void a_job_that_others_cancel_shows_no_crash(void **state)
+{
+    wrap_tool(
+        *state, "app",
+        "echo >>$here.runs\n[ $(wc -l <$here.runs) != 3 ] || { scancel $SLURM_JOB_ID; sleep 60; }");
+    g_auto(Result) result =
+        SUBMIT(*state, "scale", "--run", "app", "--threads", "1,2", "--format", "json", "--slurm");
+    assert_int_equal(result.code, 1);
+    assert_string_equal(text_at(result.json, "jobs.0.state"), "cancelled");
+    assert_true(number_at(result.json, "runs") == 2);
+    assert_null(item_with(result.json, "trials", "status", "crashed"));
 }
 
 static void a_waiting_job_tells_its_reason(void **state)
@@ -321,6 +334,7 @@ int main(int argc, char **argv)
         fixture_test(unlike_nodes_give_separate_studies),
         fixture_test(a_bench_keeps_the_jobs_that_finish_and_lends_its_roofs),
         fixture_test(an_interrupt_cancels_our_jobs_alone_and_keeps_their_trials),
+        fixture_test(a_job_that_others_cancel_shows_no_crash),
         fixture_test(a_waiting_job_tells_its_reason),
         fixture_test(a_killed_job_leaves_what_it_had_handed_over),
         fixture_test(faults_come_with_their_own_words),

@@ -114,7 +114,7 @@ static double weight_of(const Bench *bench, const OvKernel *kernel)
 }
 
 /* A job keeps its share of the kernels, and of the budget what they would get in the whole bench.
- */
+ * As there, a kernel may borrow from the rest. */
 static void keep_share(Bench *bench)
 {
     double all_weights = 0;
@@ -187,8 +187,8 @@ static bool run_kernel(Bench *bench, guint index, GError **error)
     for (guint i = index; i < bench->kernels->len; i++) {
         all_weights += weight_of(bench, bench->kernels->pdata[i]);
     }
-    double left_s = study->budget - ov_workspace_elapsed_s(workspace);
-    double own_s = left_s * weight_of(bench, kernel) / all_weights;
+    double elapsed_s = ov_workspace_elapsed_s(workspace);
+    double own_s = (study->budget - elapsed_s) * weight_of(bench, kernel) / all_weights;
     g_autoptr(GArray) threads = threads_for(bench, kernel);
     OvMatrixRequest request = {workspace,
                                kernel,
@@ -196,7 +196,7 @@ static bool run_kernel(Bench *bench, guint index, GError **error)
                                bench->matrix_file,
                                threads,
                                own_s,
-                               SLACK_SHARE * (left_s - own_s)};
+                               SLACK_SHARE * (bench->request.budget_s - elapsed_s - own_s)};
     g_autoptr(GError) failure = NULL;
     if (ov_matrix_run(&request, &failure)) {
         if (kernel->roof) {
@@ -206,8 +206,8 @@ static bool run_kernel(Bench *bench, guint index, GError **error)
         return true;
     }
     /* One kernel's fault is no reason to lose the others; a fault in the user's file is. */
-    if (ov_host_stop_signal(workspace->host) || bench->kernels->len == 1 ||
-        ov_kernel_takes_file(kernel)) {
+    bool is_only_kernel = bench->kernels->len == 1 && bench->request.share.count <= 1;
+    if (ov_host_stop_signal(workspace->host) || is_only_kernel || ov_kernel_takes_file(kernel)) {
         g_propagate_prefixed_error(error, g_steal_pointer(&failure), "%s: ", kernel->name);
         return false;
     }
@@ -279,7 +279,7 @@ static OvStudy *make_study(OvHost *host, const OvRequest *request, GError **erro
         if (has_kernel(study, ((OvKernel *)bench.kernels->pdata[i])->name)) {
             continue;
         }
-        if (ov_workspace_elapsed_s(workspace) >= study->budget) {
+        if (ov_workspace_elapsed_s(workspace) >= request->budget_s) {
             study->state = OV_STATE_OUT_OF_TIME;
             ov_warn(study->warnings, "budget_too_small", "the budget ended the bench before %s; %s",
                     ((OvKernel *)bench.kernels->pdata[i])->name,
