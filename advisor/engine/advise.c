@@ -141,7 +141,9 @@ static bool explain(OvWorkspace *workspace, OvWinners *winners, GError **error)
     OvContest *contest = workspace->contest;
     OvContender *winner = winners->recommended ? winners->recommended : winners->unchanged;
     double reserved_s = contest->reserved_s;
-    long threads = winner->choice.threads;
+    /* Fewer threads in more ranks say nothing of the baseline's. */
+    bool same_ranks = winner->choice.ranks == contest->baseline->choice.ranks;
+    long threads = (same_ranks ? winner : contest->baseline)->choice.threads;
     contest->reserved_s = 0;
     if (!ov_take_profile(workspace, contest->baseline, error)) {
         return false;

@@ -17,6 +17,12 @@ typedef struct {
     long ranks;                /* 0 stands for the baseline's, and stays without a launcher */
 } OvChoice;
 
+/* The threads of all its ranks. */
+static inline long ov_choice_cpus(OvChoice choice)
+{
+    return choice.threads * MAX(1, choice.ranks);
+}
+
 typedef struct {
     long round;
     OvPurpose purpose;

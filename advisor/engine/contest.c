@@ -188,7 +188,8 @@ static double timeout_for(const OvContest *contest, const OvContender *contender
         return contender->timings->len > 0 ? contest->run_timeout_s
                                            : fmin(contest->run_timeout_s, affordable_s);
     }
-    double fewer_threads = fmax(1, (double)baseline->choice.threads / contender->choice.threads);
+    double fewer_threads =
+        fmax(1, (double)ov_choice_cpus(baseline->choice) / ov_choice_cpus(contender->choice));
     double patience_s = PATIENCE_FACTOR * baseline->trial->seconds * fewer_threads + PATIENCE_S;
     if (contender->timings->len > 0) {
         /* It has finished before, so a stall is more likely the machine's fault. */
@@ -285,7 +286,8 @@ bool ov_contest_was_crowded(OvContest *contest)
         return false;
     }
     double foreign_cpus = contest->foreign_s / contest->timed_s;
-    long spare_cpus = contest->study->machine->hardware_threads - contest->baseline->choice.threads;
+    long spare_cpus =
+        contest->study->machine->hardware_threads - ov_choice_cpus(contest->baseline->choice);
     spare_cpus = ov_inherited_binding(contest->study->machine) ? 0 : spare_cpus;
     contest->foreign_s = contest->timed_s = 0;
     bool crowded = foreign_cpus - (double)MAX(0, spare_cpus) > CROWDING_CPUS;

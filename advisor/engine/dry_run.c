@@ -3,6 +3,7 @@
 #include "base/words.h"
 #include "engine/diagnosis.h"
 #include "engine/patch_search.h"
+#include "engine/splits.h"
 
 /* Takes `contenders`. */
 static void add_stage(OvPlan *plan, const OvContest *contest, const char *title,
@@ -55,6 +56,7 @@ static void add_free_search(OvPlan *plan, OvContest *contest, const OvSearchSpac
     add_stage(plan, contest, "Refinements of the leader, for example",
               ov_additions(contest, "refinements", leader, NULL));
     add_stage(plan, contest, "Threads", thread_variants(contest, space, leader));
+    add_stage(plan, contest, "Ranks and threads", ov_splits_of(contest, space, leader));
     add_stage(plan, contest, "Binding and waiting",
               ov_additions(contest, "placement", leader, NULL));
     add_stage(plan, contest, "Profile-guided build",
@@ -81,5 +83,7 @@ OvPlan *ov_search_plan(OvWorkspace *workspace, GError **error)
         add_stage(plan, contest, "Threads for the fastest, for example",
                   thread_variants(contest, space, contest->baseline->choice));
     }
+    add_stage(plan, contest, "Ranks and threads for the fastest, for example",
+              ov_splits_of(contest, space, contest->baseline->choice));
     return plan;
 }

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/words.h"
+#include "engine/splits.h"
 #include "machine/describe.h"
 
 #include <string.h>
@@ -157,20 +158,15 @@ static void add_inputs(OvWorkload *program)
     }
 }
 
-/* Those given, or all that share out the cores evenly. */
 static GArray *rank_counts(const OvWorkspace *workspace)
 {
     const GArray *given = workspace->request->ranks;
-    const OvMachine *machine = workspace->study->machine;
-    GArray *counts = g_array_new(FALSE, FALSE, sizeof(long));
-    for (guint i = given ? given->len : 0; i-- > 0;) {
-        g_array_append_val(counts, g_array_index(given, long, i));
+    if (!given || given->len == 0) {
+        return ov_even_rank_counts(workspace->study->machine);
     }
-    long cores = MIN(machine->cores, machine->usable_threads);
-    for (long count = 1; !(given && given->len > 0) && count <= cores; count++) {
-        if (cores % count == 0) {
-            g_array_append_val(counts, count);
-        }
+    GArray *counts = g_array_new(FALSE, FALSE, sizeof(long));
+    for (guint i = given->len; i-- > 0;) {
+        g_array_append_val(counts, g_array_index(given, long, i));
     }
     return counts;
 }
@@ -187,6 +183,12 @@ bool ov_launching_prepare(OvWorkspace *workspace, GError **error)
     if (ov_workload_splits(program)) {
         workspace->space.rank_counts = rank_counts(workspace);
         ranks = g_array_index(workspace->space.rank_counts, long, 0);
+    }
+    const OvRequest *request = workspace->request;
+    if (request->ranks && request->ranks->len > 1 &&
+        ov_words_contain(OV_WORDS("profile", "compare"), request->command)) {
+        return ov_fail(error, OV_ERROR_USAGE,
+                       "%s takes one rank count; `ovadvise scale` takes several", request->command);
     }
     Rehearsal seen;
     ov_workspace_announce(workspace, "Trying the launcher");

@@ -8,7 +8,8 @@ enum {
 
 static double expected_run_s(const OvContender *contender, const OvContender *leader)
 {
-    double fewer_threads = fmax(1, (double)leader->choice.threads / contender->choice.threads);
+    double fewer_threads =
+        fmax(1, (double)ov_choice_cpus(leader->choice) / ov_choice_cpus(contender->choice));
     return isnan(contender->trial->seconds) ? leader->trial->seconds * fewer_threads
                                             : contender->trial->seconds;
 }

@@ -4,6 +4,7 @@
 #include "engine/choice.h"
 #include "engine/patch_search.h"
 #include "engine/simplify.h"
+#include "engine/splits.h"
 
 /* Of the time that is spare when the stage begins. */
 static const double SMALL_SHARE = 0.12; /* for one or two challengers */
@@ -94,6 +95,7 @@ static bool polish(OvLine *line, const OvSearchSpace *space, OvChoice kept, GErr
 {
     return strip(line, space, &kept, error) &&
            ov_choose_threads(line, space->thread_counts, space->threads_given, error) &&
+           ov_choose_split(line, space, error) &&
            try_additions(line, "refinements", "Refinements", REFINEMENTS_SHARE, error) &&
            strip(line, space, &kept, error) &&
            try_additions(line, "placement", "Binding and waiting", LATE_SHARE, error) &&
@@ -114,6 +116,7 @@ static bool finish_strict(OvLine *strict, const OvSearchSpace *space, OvContende
     OvChoice merged = ov_line_leader(strict)->choice;
     merged.tweaks = ov_catalog_combine(contest->catalog, merged.tweaks, unrelaxed.tweaks);
     merged.threads = unrelaxed.threads;
+    merged.ranks = unrelaxed.ranks;
     GPtrArray *heirs = g_ptr_array_new();
     g_ptr_array_add(heirs, ov_contest_enter(contest, merged));
     g_ptr_array_add(heirs, ov_contest_enter(contest, unrelaxed));
@@ -208,7 +211,8 @@ static bool race_given_sets(OvLine *line, OvLine *strict, const OvSearchSpace *s
         }
     }
     ov_line_adopt(line, race.winner);
-    return !space->threads_given || ov_choose_threads(line, space->thread_counts, true, error);
+    return (!space->threads_given || ov_choose_threads(line, space->thread_counts, true, error)) &&
+           ov_choose_split(line, space, error);
 }
 
 static void warn_of_skipped(OvContest *contest, const OvLine *line, const OvLine *strict)

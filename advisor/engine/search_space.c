@@ -31,7 +31,7 @@ static bool holds(const OvContest *contest, const char *condition, OvChoice from
     }
     if (g_str_equal(condition, "spare-cores")) {
         /* With a thread on every core, spread places them as close does. */
-        return from.threads > 1 && from.threads < machine->cores;
+        return from.threads > 1 && ov_choice_cpus(from) < machine->cores;
     }
     if (g_str_equal(condition, "relaxed")) {
         return ov_choice_relaxed_tweaks(contest, from) != 0;

@@ -17,10 +17,11 @@ bool ov_warn_if_threads_ignored(OvContest *contest, const OvContender *contender
     const OvProfile *profile = contender->trial->profile;
     const double tick_s = 0.02; /* CPU time may be sampled this coarsely */
     long given = contender->choice.threads;
-    bool ignored = profile && profile->openmp
-                       ? profile->openmp->threads != given
-                       : run && run->user_seconds + run->system_seconds - tick_s >
-                                    ((double)given + 0.1) * run->seconds;
+    bool ignored =
+        profile && profile->openmp
+            ? profile->openmp->threads != given
+            : run && run->user_seconds + run->system_seconds - tick_s >
+                         ((double)ov_choice_cpus(contender->choice) + 0.1) * run->seconds;
     if (!ignored) {
         return false;
     }

@@ -102,9 +102,9 @@ void ov_checker_free(OvChecker *checker)
 
 static OvText *read_text(const OvChecker *checker, const OvContent *content, const OvOutput *output)
 {
-    return content->bytes
-               ? ov_text_read(&checker->reader, content->bytes, output->threads, output->wall_s)
-               : NULL;
+    return content->bytes ? ov_text_read(&checker->reader, content->bytes, output->threads,
+                                         output->ranks, output->wall_s)
+                          : NULL;
 }
 
 static void summarize(const OvChecker *checker, Place *place)

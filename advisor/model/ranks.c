@@ -37,3 +37,9 @@ static const OvField REGION_RANK_FIELDS[] = {
     OV_FIELD(OvRegionRank, load_balance, REAL),
 };
 OV_DEFINE_RECORD(OvRegionRank, ov_region_rank, REGION_RANK_FIELDS)
+
+char *ov_split_words(long ranks, long threads)
+{
+    return g_strdup_printf("%ld rank%s of %ld thread%s", ranks, ranks == 1 ? "" : "s", threads,
+                           threads == 1 ? "" : "s");
+}

@@ -48,3 +48,6 @@ typedef struct {
     double load_balance;
 } OvRegionRank;
 OV_DECLARE_RECORD(OvRegionRank, ov_region_rank)
+
+/* "2 ranks of 1 thread" */
+char *ov_split_words(long ranks, long threads);

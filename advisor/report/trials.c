@@ -113,7 +113,7 @@ static void show_as_csv(OvPage *page, const OvStudy *study)
     g_autoptr(GPtrArray) trials = ov_all_trials(study);
     OvTable table =
         ov_table_start("id|label|threads|status|output|seconds|runs|speedup|speedup_low|"
-                       "speedup_high|confirmed|recommended",
+                       "speedup_high|confirmed|recommended|ranks",
                        NULL);
     for (guint i = 0; i < trials->len; i++) {
         const OvTrial *trial = trials->pdata[i];
@@ -132,6 +132,7 @@ static void show_as_csv(OvPage *page, const OvStudy *study)
         ov_table_cell(&table, "%d", trial->confirmed);
         ov_table_cell(&table, "%d",
                       study->recommendation && study->recommendation->trial == trial->id);
+        ov_table_take(&table, ov_figure_count(trial->variant->ranks));
     }
     ov_page_table(page, &table);
 }

@@ -207,7 +207,29 @@ static bool is_set(const char *variable)
     return g_getenv(variable) && g_regex_match_simple("\\S", g_getenv(variable), G_REGEX_RAW, 0);
 }
 
-static bool find_baseline(Finder *finder, GError **error)
+/* mpicc and its like alone know where MPI's headers and libraries are. */
+static bool wraps_mpi(const char *driver)
+{
+    g_autofree char *name = g_path_get_basename(driver);
+    return g_str_has_prefix(name, "mpi");
+}
+
+static bool needs_mpi_wrapper(const OvWorkload *workload)
+{
+    if (!workload->launcher || ov_words_mention(workload->ldflags, "mpi")) {
+        return false;
+    }
+    bool found = false;
+    for (char **source = workload->sources; !found && source && *source; source++) {
+        g_autofree char *path = g_canonicalize_filename(*source, workload->directory);
+        g_autofree char *text = NULL;
+        found = g_file_get_contents(path, &text, NULL, NULL) &&
+                g_regex_match_simple("\\bmpi_init", text, G_REGEX_RAW | G_REGEX_CASELESS, 0);
+    }
+    return found;
+}
+
+static bool find_baseline(Finder *finder, char *const *names, GError **error)
 {
     OvLanguage language = ov_workload_link_language(finder->workload);
     if (is_set(COMPILER_VARIABLES[language])) {
@@ -215,6 +237,13 @@ static bool find_baseline(Finder *finder, GError **error)
     }
     if (language == OV_LANGUAGE_CXX && is_set("CC")) {
         return open_from_variable(finder, "CC", error);
+    }
+    if (names && wraps_mpi(names[0])) {
+        return true;
+    }
+    if (needs_mpi_wrapper(finder->workload) &&
+        (finder->toolchain->baseline = open_driver(finder, "mpicc", NULL))) {
+        return true;
     }
     g_autofree char *cc = ov_driver_file("cc");
     g_autofree char *gcc = ov_driver_file("gcc");
@@ -230,7 +259,7 @@ OvToolchain *ov_toolchain_find(OvHost *host, const OvWorkload *workload, char *c
     toolchain->owned = g_ptr_array_new_with_free_func((GDestroyNotify)ov_compiler_free);
     toolchain->searched = g_ptr_array_new();
     Finder finder = {host, workload, toolchain};
-    if (!find_baseline(&finder, error)) {
+    if (!find_baseline(&finder, names, error)) {
         return NULL;
     }
     for (char *const *name = names; name && *name; name++) {
@@ -247,7 +276,9 @@ OvToolchain *ov_toolchain_find(OvHost *host, const OvWorkload *workload, char *c
         if (toolchain->baseline) {
             add_searched(toolchain, toolchain->baseline);
         }
-        find_newest(&finder, warnings);
+        if (!toolchain->baseline || !wraps_mpi(ov_compiler_driver(toolchain->baseline))) {
+            find_newest(&finder, warnings);
+        }
     }
     if (toolchain->searched->len == 0) {
         ov_fail(error, OV_ERROR_SYSTEM,

@@ -1,6 +1,7 @@
 #include "support/simulation.h"
 
 #include "engine/baseline.h"
+#include "engine/splits.h"
 #include "engine/treatment.h"
 #include "machine/describe.h"
 #include "support/support.h"
@@ -34,6 +35,7 @@ double true_speedup(const Simulation *simulation, const OvContender *contender)
 {
     long useful = simulation->scenario.useful_threads;
     double speedup = (double)MIN(contender->choice.threads, useful) / (double)useful;
+    speedup *= pow((double)MAX(1, contender->choice.ranks), simulation->scenario.rank_power);
     FOR_EFFECTS(effect, simulation)
     {
         speedup *= applies(effect, contender) && effect->speedup > 0 ? effect->speedup : 1;
@@ -187,8 +189,11 @@ Simulation *simulate(Scenario scenario)
     g_ptr_array_add(simulation->space.compilers, &compilers[1]);
     OvContest *contest = simulation->contest =
         ov_contest_new(&simulation->lab, simulation->study, simulation->catalog, 0);
-    ov_contest_enter(contest,
-                     (OvChoice){&compilers[0], simulation->space.plain_flags, 0, scenario.cores});
+    ov_contest_enter(contest, (OvChoice){&compilers[0], simulation->space.plain_flags, 0,
+                                         scenario.cores, .ranks = scenario.splits});
+    if (scenario.splits) {
+        simulation->space.rank_counts = ov_even_rank_counts(simulation->study->machine);
+    }
 
     simulation->study->program->directory = g_strdup("/");
     simulation->source = ov_file_new("/main.c", "\n\n\n\n\n\n\n\n", 8);
@@ -218,6 +223,7 @@ void simulation_free(Simulation *simulation)
     g_ptr_array_unref(simulation->space.compilers);
     g_ptr_array_unref(simulation->space.flag_sets);
     g_array_unref(simulation->space.thread_counts);
+    g_clear_pointer(&simulation->space.rank_counts, g_array_unref);
     g_ptr_array_unref(simulation->space.treatments);
     g_strfreev(simulation->space.plain_flags);
     g_free(simulation);

@@ -30,6 +30,8 @@ typedef struct {
     double budget_s;     /* 0: the default */
     long cores;          /* 0: two */
     long useful_threads; /* more than these gain nothing; 0: all help */
+    bool splits;         /* the launcher has {ranks} */
+    double rank_power;   /* speed goes with this power of the ranks: 1 if they share the work */
     double foreign_cpus;
     bool unchecked;
     long page_faults;

@@ -11,6 +11,21 @@ static bool same_bytes(const OvComparison *comparison, guint32 expected, guint32
                   got_end - got) == 0;
 }
 
+/* Whether both are the number of threads, both that of ranks, or both that of all threads. */
+static bool counts_the_same(const OvComparison *comparison, double expected, double got)
+{
+    const OvText *a = comparison->reference->text;
+    const OvText *b = comparison->run;
+    const long pairs[][2] = {{a->threads, b->threads},
+                             {a->ranks, b->ranks},
+                             {a->ranks * a->threads, b->ranks * b->threads}};
+    bool same = false;
+    for (size_t i = 0; i < (a->ranks > 0 ? G_N_ELEMENTS(pairs) : 1); i++) {
+        same |= expected == (double)pairs[i][0] && got == (double)pairs[i][1];
+    }
+    return same;
+}
+
 /* A field that is set aside may change, but not into just anything. */
 static bool may_replace(const OvComparison *comparison, const OvToken *expected, const OvToken *got)
 {
@@ -20,7 +35,7 @@ static bool may_replace(const OvComparison *comparison, const OvToken *expected,
                (expected->hint == OV_HINT_SPEED || expected->hint == OV_HINT_THROUGHPUT);
     }
     if (expected->hint == OV_HINT_THREADS) {
-        return got->value == (double)comparison->run->threads;
+        return counts_the_same(comparison, expected->value, got->value);
     }
     return expected->aside == OV_ASIDE_VARIES || expected->kind == got->kind ||
            (ov_token_is_number(expected) && ov_token_is_number(got));
@@ -36,7 +51,8 @@ static OvCloseness compare_tokens(const OvComparison *comparison, const OvSpot *
         return OV_NUMBERS_EQUAL;
     }
     bool is_same_share = expected->aside == OV_ASIDE_THREAD_SHARE &&
-                         comparison->run->threads == comparison->reference->text->threads;
+                         comparison->run->threads == comparison->reference->text->threads &&
+                         comparison->run->ranks == comparison->reference->text->ranks;
     if (expected->aside != OV_ASIDE_NO && !is_same_share) {
         return may_replace(comparison, expected, got) ? OV_NUMBERS_EQUAL : OV_NUMBERS_DIFFER;
     }

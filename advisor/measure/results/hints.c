@@ -68,7 +68,7 @@ OvHint ov_hint_choose(const OvText *text, const OvLine *line, const OvToken *tok
         /* "sum (threads=2)" counts threads; "OpenMP sum: 2" is a sum. */
         bool is_result = (context->label & RESULT_WORDS) &&
                          !((context->last_word | context->unit) & OV_SAYS_THREADS);
-        if (token->value == (double)text->threads && !is_result &&
+        if (ov_text_counts_workers(text, token->value) && !is_result &&
             ((token->says & OV_SAYS_THREADS) || line->names_thread)) {
             return OV_HINT_THREADS;
         }
@@ -90,7 +90,8 @@ OvHint ov_hint_choose(const OvText *text, const OvLine *line, const OvToken *tok
 bool ov_hint_outlasts_run(const OvText *text, const OvToken *token, const OvContext *context)
 {
     /* Generous: CPU time adds up over threads, and coarse timers round up. */
-    double longest_s = (text->wall_s * (double)MAX(text->threads, 1) * 1.5) + 0.02;
+    double longest_s =
+        (text->wall_s * (double)(MAX(text->threads, 1) * MAX(text->ranks, 1)) * 1.5) + 0.02;
     if (context->unit & OV_SAYS_SECONDS) {
         return token->value > longest_s + (token->kind == OV_TOKEN_INTEGER ? 1 : 0);
     }

@@ -132,7 +132,7 @@ static guint measure_unit(const Labeller *labeller, const OvToken *after, guint 
         assigns || (count < left && ov_token_is_number(&after[count]) && !is_sure_unit);
     /* But not in "with 2 threads: 42". */
     bool counts_threads = labels_next && (says & OV_SAYS_THREADS) &&
-                          after[-1].value == (double)text->threads &&
+                          ov_text_counts_workers(text, after[-1].value) &&
                           after[count + assigns].value != after[-1].value;
     if (labels_next && !counts_threads) {
         return 0;

@@ -93,7 +93,8 @@ static OvComparison compare_in_order(const OvReference *reference, const OvText 
 
 static bool is_threaded(const OvReference *reference, const OvText *run)
 {
-    return MAX(reference->text->threads, run->threads) > 1;
+    return MAX(reference->text->threads, run->threads) > 1 ||
+           MAX(reference->text->ranks, run->ranks) > 1;
 }
 
 static void note_variation(OvReference *reference, const OvText *run, const OvSpot *spot)

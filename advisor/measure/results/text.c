@@ -97,7 +97,8 @@ static GBytes *without_colours(const char *bytes)
     return g_bytes_new_take(plain, strlen(plain));
 }
 
-OvText *ov_text_read(const OvReader *reader, GBytes *content, long threads, double wall_s)
+OvText *ov_text_read(const OvReader *reader, GBytes *content, long threads, long ranks,
+                     double wall_s)
 {
     gsize size = 0;
     const char *bytes = g_bytes_get_data(content, &size);
@@ -112,6 +113,7 @@ OvText *ov_text_read(const OvReader *reader, GBytes *content, long threads, doub
         .content = plain,
         .bytes = bytes,
         .threads = threads,
+        .ranks = ranks,
         .wall_s = wall_s,
         .lines = g_array_new(FALSE, FALSE, sizeof(OvLine)),
         .ignored = g_array_new(FALSE, FALSE, sizeof(OvLine)),

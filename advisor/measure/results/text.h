@@ -40,6 +40,7 @@ typedef struct {
     GBytes *content;
     const char *bytes;
     long threads;
+    long ranks; /* below 1 without a launcher */
     double wall_s;
     GArray *lines;   /* OvLine, without blank and ignored ones */
     GArray *ignored; /* OvLine, of which only number, start and end are set */
@@ -55,7 +56,8 @@ typedef struct {
 } OvReader;
 
 /* A NUL must follow `content`. Returns NULL if it is binary or has too many fields. */
-OvText *ov_text_read(const OvReader *reader, GBytes *content, long threads, double wall_s);
+OvText *ov_text_read(const OvReader *reader, GBytes *content, long threads, long ranks,
+                     double wall_s);
 void ov_text_free(OvText *text);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OvText, ov_text_free)
 
@@ -72,6 +74,14 @@ static inline OvToken *ov_line_tokens(const OvText *text, const OvLine *line)
 static inline OvColumn *ov_token_column(const OvText *text, const OvToken *token)
 {
     return &g_array_index(text->columns, OvColumn, token->column);
+}
+
+/* Whether this is the number of ranks, or of the threads of one rank or of all. */
+static inline bool ov_text_counts_workers(const OvText *text, double value)
+{
+    return value == (double)text->threads ||
+           (text->ranks > 0 &&
+            (value == (double)text->ranks || value == (double)(text->ranks * text->threads)));
 }
 
 /* Whether the token is one character out of `symbols`. */
