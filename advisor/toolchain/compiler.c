@@ -7,8 +7,10 @@
 #include "toolchain/probe_cache.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static const double PROBE_TIMEOUT_S = 60;
+static const char UNLOADABLE[] = "error while loading shared libraries: ";
 #define NATIVE_CPU "-mcpu=native"
 
 /* A cross compiler may lack the headers of the C or the C++ library. */
@@ -100,7 +102,26 @@ static char *complaint_in(const char *log)
     return g_strdup(*line ? *line : "");
 }
 
-/* Fails with the compiler's complaint. */
+/* A compiler outside the system's folders may link a runtime that the loader then cannot find. Any
+ * other failure passes: the probe may be for another architecture. */
+static bool finds_libraries(OvHost *host, const OvCompiler *compiler, const char *directory,
+                            GError **error)
+{
+    g_autofree char *binary = g_build_filename(directory, OV_PROBE_BINARY, NULL);
+    OvCommand command = {.argv = OV_WORDS(binary),
+                         .env = OV_WORDS("LC_ALL=C", "OMP_NUM_THREADS=1"),
+                         .timeout_s = PROBE_TIMEOUT_S};
+    OvExit ending;
+    g_autofree char *said = ov_process_capture(host, &command, &ending, NULL);
+    const char *library = said ? strstr(said, UNLOADABLE) : NULL;
+    library = library ? library + strlen(UNLOADABLE) : NULL;
+    return !library || ov_fail(error, OV_ERROR_MISSING,
+                               "%s builds OpenMP programs that cannot load %.*s; add its folder to "
+                               "LD_LIBRARY_PATH, or load the compiler's module",
+                               ov_compiler_driver(compiler), (int)strcspn(library, ":\n"), library);
+}
+
+/* Fails with the compiler's complaint. The probe without flags must also start. */
 static bool build_probe(OvHost *host, const OvCompiler *compiler, char *const *flags,
                         GError **error)
 {
@@ -119,9 +140,11 @@ static bool build_probe(OvHost *host, const OvCompiler *compiler, char *const *f
     ov_words_extend(&argv, OV_WORDS(PROBES[compiler->language].name, "-o", OV_PROBE_BINARY,
                                     compiler->compiles_only ? "-c" : "-lm"));
     OvProbe probe = {compiler, directory, PROBES[compiler->language].name, g_get_real_time()};
+    bool must_start = !flags && !compiler->compiles_only;
     if (ov_probe_recall(&probe, &argv)) {
+        bool usable = !must_start || finds_libraries(host, compiler, directory, error);
         ov_tree_remove(directory);
-        return true;
+        return usable;
     }
     g_autofree char *output = ov_probe_output_path(&probe);
     OvCommand command = {.argv = argv,
@@ -142,6 +165,7 @@ static bool build_probe(OvHost *host, const OvCompiler *compiler, char *const *f
     }
     if (built) {
         ov_probe_keep(&probe);
+        built = !must_start || finds_libraries(host, compiler, directory, error);
     }
     g_free(probe.key);
     ov_tree_remove(directory);

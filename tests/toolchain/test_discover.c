@@ -75,6 +75,25 @@ static void a_compiler_that_always_warns_still_accepts_flags(void **state)
     assert_false(ov_compiler_accepts(fixture->host, noisy, OV_WORDS("-fno-such-flag")));
 }
 
+static void a_runtime_that_cannot_be_loaded_is_named(void **state)
+{
+    Fixture *fixture = *state;
+    g_free(run_tool(fixture, OV_WORDS("gcc", "-shared", "-xc", "/dev/null", "-o", "libown.so")));
+    g_autofree char *script =
+        g_strdup_printf("exec gcc \"$@\" -L'%s' -Wl,--no-as-needed -lown", fixture->directory);
+    write_script("private", script);
+    g_autoptr(GError) error = NULL;
+    assert_null(ov_compiler_open(fixture->host, "./private", OV_LANGUAGE_C, &error));
+    assert_contains(error->message, "cannot load libown.so; add its folder to LD_LIBRARY_PATH");
+
+    g_autofree char *before = g_strdup(g_getenv("LD_LIBRARY_PATH"));
+    g_setenv("LD_LIBRARY_PATH", fixture->directory, TRUE);
+    g_autoptr(
+        OvCompiler) helped = ov_compiler_open(fixture->host, "./private", OV_LANGUAGE_C, NULL);
+    g_setenv("LD_LIBRARY_PATH", before ? before : "", TRUE);
+    assert_non_null(helped);
+}
+
 static void strict_flags_stay_though_they_are_refused(void **state)
 {
     write_script("icx", "case $* in\n"
@@ -144,6 +163,7 @@ int main(void)
         fixture_test(the_baseline_follows_cc),
         fixture_test(a_flag_that_is_only_tolerated_is_not_accepted),
         fixture_test(a_compiler_that_always_warns_still_accepts_flags),
+        fixture_test(a_runtime_that_cannot_be_loaded_is_named),
         fixture_test(strict_flags_stay_though_they_are_refused),
         fixture_test(native_counts_only_if_the_core_is_known),
         cmocka_unit_test(banners_name_their_family_and_version),
