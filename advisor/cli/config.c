@@ -41,16 +41,10 @@ static bool is_given(const OvOptions *options, const OvOption *option)
 static GStrv keys_given(const OvOptions *options)
 {
     GStrv keys = NULL;
-    for (size_t i = 0; ov_option_at(i); i++) {
-        if (is_given(options, ov_option_at(i))) {
-            ov_words_add(&keys, ov_option_at(i)->name);
+    for (size_t i = 0; ov_key_at(i); i++) {
+        if (is_given(options, ov_key_at(i))) {
+            ov_words_add(&keys, ov_key_at(i)->name);
         }
-    }
-    if (options->operands) {
-        ov_words_add(&keys, ov_sources_key.name);
-    }
-    if (options->program.arguments) {
-        ov_words_add(&keys, ov_arguments_key.name);
     }
     return keys;
 }
@@ -187,7 +181,7 @@ bool ov_config_apply(const OvSubcommand *command, OvOptions *options, OvConfig *
     if (options->config && options->no_config) {
         return ov_fail(error, OV_ERROR_USAGE, "give --config or --no-config, not both");
     }
-    if (options->no_config ||
+    if (options->no_config || !ov_command_reads_settings(command) ||
         (!options->config &&
          !g_file_test(USUAL_FILE, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK))) {
         return true;

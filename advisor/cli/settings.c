@@ -18,6 +18,17 @@ const OvOption ov_arguments_key = {"arguments", 0, G_OPTION_ARG_FILENAME_ARRAY,
 
 static char *const ONLY_ON_THE_COMMAND_LINE[] = {"config", "no-config", "help", "version", NULL};
 
+const OvOption *ov_key_at(size_t index)
+{
+    static const OvOption *const own[] = {&ov_sources_key, &ov_arguments_key};
+    return index < G_N_ELEMENTS(own) ? own[index] : ov_option_at(index - G_N_ELEMENTS(own));
+}
+
+bool ov_command_reads_settings(const OvSubcommand *command)
+{
+    return !strstr(command->operands, "COMMAND");
+}
+
 bool ov_command_takes_sources(const OvSubcommand *command)
 {
     return strstr(command->operands, "SOURCE") || strstr(command->operands, "VERSION");
@@ -25,70 +36,67 @@ bool ov_command_takes_sources(const OvSubcommand *command)
 
 static bool find_group(const char *name, const OvSubcommand **command, GError **error)
 {
-    *command = ov_command_named(name);
-    if (*command || !*name || g_str_equal(name, GENERAL_GROUP)) {
-        return true;
-    }
     g_auto(GStrv) names = g_strdupv(OV_WORDS(GENERAL_GROUP));
     for (const OvSubcommand *const *known = ov_commands; *known; known++) {
-        ov_words_add(&names, (*known)->name);
+        if (ov_command_reads_settings(*known)) {
+            ov_words_add(&names, (*known)->name);
+        }
     }
-    return ov_fail(error, OV_ERROR_USAGE,
+    *command = ov_command_named(name);
+    return !*name || ov_words_contain(names, name) ||
+           ov_fail(error, OV_ERROR_USAGE,
                    "there is no group [%s]; the nearest is [%s]. A group is [" GENERAL_GROUP
                    "], for the whole project, or the name of a command",
                    name, ov_nearest_name(name, names));
 }
 
-/* Where two options share a name, the command's own comes first. */
-static const OvOption *find_key(const char *key, const OvSubcommand *command, GError **error)
+/* The first command that could be handed this option from a file; NULL if there is none. */
+static const OvSubcommand *first_taker(const OvOption *option)
 {
-    if (ov_words_contain(ONLY_ON_THE_COMMAND_LINE, key)) {
-        ov_fail(error, OV_ERROR_USAGE, "--%s works only on the command line; remove it", key);
-        return NULL;
+    const OvSubcommand *const *command = ov_commands;
+    while (*command &&
+           !(ov_command_reads_settings(*command) && ov_command_takes(*command, option))) {
+        command++;
     }
-    g_autoptr(GPtrArray) options = g_ptr_array_new();
-    if (!command || ov_command_takes_sources(command)) {
-        g_ptr_array_add(options, (void *)&ov_sources_key);
+    return ov_words_contain(ONLY_ON_THE_COMMAND_LINE, option->name) ? NULL : *command;
+}
+
+/* Whether the option has an effect in this command's group, or with NULL in the general one. */
+static bool belongs_in(const OvSubcommand *group, const OvOption *option)
+{
+    const OvSubcommand *taker = first_taker(option);
+    if (!group || !taker) {
+        return taker && ov_command_takes_sources(taker);
     }
-    g_ptr_array_add(options, (void *)&ov_arguments_key);
-    for (size_t i = 0; ov_option_at(i); i++) {
-        g_ptr_array_add(options, (void *)ov_option_at(i));
-    }
+    return option == &ov_sources_key ? ov_command_takes_sources(group)
+                                     : ov_command_takes(group, option);
+}
+
+static const OvOption *find_key(const char *key, const OvSubcommand *group, GError **error)
+{
     g_auto(GStrv) names = NULL;
-    bool is_elsewhere = g_str_equal(key, ov_sources_key.name);
-    for (guint i = 0; i < options->len; i++) {
-        const OvOption *option = options->pdata[i];
-        bool belongs = !command || ov_command_takes(command, option);
-        if (belongs && g_str_equal(option->name, key)) {
+    const OvOption *misplaced = NULL;
+    for (size_t i = 0; ov_key_at(i); i++) {
+        const OvOption *option = ov_key_at(i);
+        bool named = g_str_equal(option->name, key);
+        if (!belongs_in(group, option)) {
+            misplaced = named && !misplaced ? option : misplaced;
+        } else if (named) {
             return option;
-        }
-        is_elsewhere |= g_str_equal(option->name, key);
-        if (belongs && !ov_words_contain(ONLY_ON_THE_COMMAND_LINE, option->name)) {
+        } else {
             ov_words_add(&names, option->name);
         }
     }
-    if (command && is_elsewhere) {
-        ov_fail(error, OV_ERROR_USAGE,
-                "%s takes no %s; move it to the group of a command that does", command->name, key);
-    } else {
+    if (!misplaced) {
         ov_fail(error, OV_ERROR_USAGE, "there is no key \"%s\"; the nearest is \"%s\"", key,
                 ov_nearest_name(key, names));
+    } else if (first_taker(misplaced)) {
+        ov_fail(error, OV_ERROR_USAGE, "%s has no effect under [%s]; put it under [%s]", key,
+                group ? group->name : GENERAL_GROUP, first_taker(misplaced)->name);
+    } else {
+        ov_fail(error, OV_ERROR_USAGE, "--%s works only on the command line; remove it", key);
     }
     return NULL;
-}
-
-/* Whether the general group can hand it to any command. */
-static bool check_general(const OvOption *option, GError **error)
-{
-    const char *taker = NULL;
-    for (const OvSubcommand *const *command = ov_commands; *command; command++) {
-        if (ov_command_takes(*command, option) && ov_command_takes_sources(*command)) {
-            return true;
-        }
-        taker = !taker && ov_command_takes(*command, option) ? (*command)->name : taker;
-    }
-    return ov_fail(error, OV_ERROR_USAGE, "%s would have no effect here; put it under [%s]",
-                   option->name, taker);
 }
 
 /* False if the value is neither yes nor no. A key alone means yes. */
@@ -212,8 +220,7 @@ static bool add_setting(GArray *settings, const OvIniLine *line, GError **error)
                        "repeating its key");
     }
     setting.option = find_key(line->key, setting.command, error);
-    if (!setting.option || (!setting.command && !check_general(setting.option, error)) ||
-        !check_once(settings, &setting, error) ||
+    if (!setting.option || !check_once(settings, &setting, error) ||
         !read_values(line, setting.option, &setting.values, error)) {
         return false;
     }

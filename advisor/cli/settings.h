@@ -13,6 +13,13 @@ typedef struct {
 /* Two keys that are no options on the command line. */
 extern const OvOption ov_sources_key, ov_arguments_key;
 
+/* These two, then the options; NULL past the end. */
+const OvOption *ov_key_at(size_t index);
+
+/* One that only runs another command does not: it is pasted into scripts, and must do as it says.
+ */
+bool ov_command_reads_settings(const OvSubcommand *command);
+
 /* Whether it takes the project's sources, and with them the general group. */
 bool ov_command_takes_sources(const OvSubcommand *command);
 

@@ -1,6 +1,7 @@
 /* ovadvise.ini gives what the same options give on the command line. */
 #include "cli/commands.h"
 #include "cli/config.h"
+#include "cli/settings.h"
 #include "support/cli.h"
 
 #include <string.h>
@@ -98,7 +99,8 @@ static void every_option_is_a_key(void **state)
     for (const OvSubcommand *const *command = ov_commands; *command; command++) {
         for (size_t i = 0; ov_option_at(i); i++) {
             const OvOption *option = ov_option_at(i);
-            if (!ov_command_takes(*command, option) || ov_words_contain(no_keys, option->name)) {
+            if (!ov_command_reads_settings(*command) || !ov_command_takes(*command, option) ||
+                ov_words_contain(no_keys, option->name)) {
                 continue;
             }
             g_autofree char *file = g_strdup_printf("[%s]\n%s = %s\n", (*command)->name,
@@ -218,7 +220,7 @@ static void faults_name_the_line(void **state)
     static const char *const faults[][3] = {
         {"# hello\n\nbugdet = 1m\n", "ovadvise.ini:3: ", "the nearest is \"budget\""},
         {"[profil]\n", "ovadvise.ini:1: ", "the nearest is [profile]"},
-        {"[inspect]\r\nstdin = x\r\n", "ovadvise.ini:2: ", "inspect takes no stdin"},
+        {"[inspect]\r\nstdin = x\r\n", "ovadvise.ini:2: ", "no effect under [inspect]"},
         {"quick = yes\n", "ovadvise.ini:1: ", "under [bench]"},
         {"help = yes\n", "ovadvise.ini:1: ", "only on the command line"},
         {"budget = 1m\n[scale]\n[ovadvise]\nbudget = 2m\n",
