@@ -76,10 +76,48 @@ bool ov_words_parse(GStrv *words, const char *text, GError **error)
     return true;
 }
 
+bool ov_character_is_visible(gunichar character)
+{
+    GUnicodeType type = g_unichar_type(character);
+    return g_unichar_isprint(character) && type != G_UNICODE_LINE_SEPARATOR &&
+           type != G_UNICODE_PARAGRAPH_SEPARATOR;
+}
+
+static bool is_visible(const char *word)
+{
+    if (!g_utf8_validate(word, -1, NULL)) {
+        return false;
+    }
+    while (*word && ov_character_is_visible(g_utf8_get_char(word))) {
+        word = g_utf8_next_char(word);
+    }
+    return !*word;
+}
+
+/* dash has no $'...'. A substitution drops final line ends, so those follow as they are. */
+static char *spelled_by_printf(const char *word)
+{
+    const char *end = word + strlen(word);
+    while (end > word && end[-1] == '\n') {
+        end--;
+    }
+    GString *spelled = g_string_new("\"$(printf '");
+    for (const char *next = word; next < end; next++) {
+        bool is_plain = g_ascii_isalnum(*next) || strchr("_/. ", *next);
+        g_string_append_printf(spelled, is_plain ? "%c" : "\\%03o", (guchar)*next);
+    }
+    g_string_append_printf(spelled, "')%s\"", end);
+    return g_string_free(spelled, FALSE);
+}
+
 char *ov_word_quote(const char *word)
 {
     size_t plain = strspn(word, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_-+=/.,:@%");
-    return plain > 0 && word[plain] == '\0' ? g_strdup(word) : g_shell_quote(word);
+    bool names_a_program = word[0] == '=' || strstr(word, ":="); /* to zsh */
+    if (plain > 0 && word[plain] == '\0' && !names_a_program) {
+        return g_strdup(word);
+    }
+    return is_visible(word) ? g_shell_quote(word) : spelled_by_printf(word);
 }
 
 char *ov_words_quote(char *const *words)

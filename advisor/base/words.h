@@ -22,6 +22,11 @@ void ov_words_extend(GStrv *words, char *const *more);
 /* Appends the words of `text` as a shell would split them. Fails on an unclosed quote. */
 bool ov_words_parse(GStrv *words, const char *text, GError **error);
 
-/* Text that a POSIX shell reads back as the same word or words; quoted only where needed. */
+/* Whether a terminal shows it, and does no more. Tabs and line ends do not count. */
+bool ov_character_is_visible(gunichar character);
+
+/* Text that sh, bash and zsh read back as the same word or words; quoted only where needed. Bytes
+ * that could not be shown or pasted are spelled through printf, which ov_words_parse cannot undo.
+ */
 char *ov_word_quote(const char *word);
 char *ov_words_quote(char *const *words);

@@ -15,7 +15,7 @@ static int compare_stored(const OvOptions *options, GError **error)
         }
         g_array_append_val(ids, id);
     }
-    if (!ov_destination_choose(options, &destination, error)) {
+    if (!ov_destination_choose_for_study(options, &destination, error)) {
         return OV_EXIT_USAGE;
     }
     g_autoptr(OvStudy) study = ov_compare_stored(options->database, ids, error);

@@ -1,6 +1,13 @@
 #include "cli/console.h"
 
 #include "cli/output.h"
+#include "report/wrap.h"
+
+#include <string.h>
+
+enum {
+    WIDEST_ACTIVITY = 60,
+};
 
 void ov_console_clear(OvConsole *console)
 {
@@ -14,8 +21,11 @@ static void print_labelled(const char *label, const char *colour, const char *me
 {
     bool coloured = ov_takes_colour(stderr);
     g_autofree char *printable = ov_printable(message);
+    /* Indented, so that no line of a name or of a program's output passes for one of ours. */
+    g_autoptr(GString) lines = g_string_new(g_strchomp(printable));
+    g_string_replace(lines, "\n", "\n  ", 0);
     fprintf(stderr, "ovadvise: %s%s:%s %s\n", coloured ? colour : "", label,
-            coloured ? "\033[0m" : "", printable);
+            coloured ? "\033[0m" : "", lines->str);
 }
 
 void ov_console_error(const char *message)
@@ -50,8 +60,12 @@ static void show_progress(void *context, const char *activity, double elapsed_s,
     OvConsole *console = context;
     ov_console_clear(console);
     if (console->live || console->verbose) {
-        g_autofree char *printable = ov_printable(activity);
-        fprintf(stderr, "[%3.0f of %.0f s] %.60s%s", elapsed_s, budget_s, printable,
+        g_autofree char *printable = ov_printable_line(activity);
+        /* A line that the terminal wraps could not be cleared. */
+        while (console->live && ov_text_width(printable, -1) > WIDEST_ACTIVITY) {
+            *g_utf8_prev_char(printable + strlen(printable)) = '\0';
+        }
+        fprintf(stderr, "[%3.0f of %.0f s] %s%s", elapsed_s, budget_s, printable,
                 console->live ? "" : "\n");
         console->line_shown = console->live;
     }
@@ -61,7 +75,7 @@ static void show_run(void *context, const char *label, const OvRun *run)
 {
     const OvConsole *console = context;
     if (console->verbose) {
-        g_autofree char *printable = ov_printable(label);
+        g_autofree char *printable = ov_printable_line(label);
         fprintf(stderr, "  %8.4f s  %-16s  %s\n", run->seconds,
                 run->status == OV_STATUS_OK ? ov_match_names[run->output]
                                             : ov_status_names[run->status],

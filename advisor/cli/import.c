@@ -13,10 +13,13 @@ static int run(const OvOptions *options, GError **error)
                 "standard input");
         return OV_EXIT_USAGE;
     }
-    if (!ov_destination_choose(options, &destination, error)) {
+    if (!ov_destination_choose_for_study(options, &destination, error)) {
         return OV_EXIT_USAGE;
     }
     g_autoptr(GPtrArray) parcels = ov_parcels_read(options->operands, error);
+    if (parcels && parcels->len != 1 && !ov_destination_suits_listing(&destination, error)) {
+        return OV_EXIT_USAGE;
+    }
     g_autoptr(OvStore) store = parcels ? ov_store_open(options->database, true, error) : NULL;
     g_autoptr(GPtrArray) arrivals = store ? ov_store_import(store, parcels, error) : NULL;
     if (!arrivals) {

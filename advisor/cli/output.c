@@ -14,7 +14,7 @@ static const struct {
 } FORMATS[] = {
     [OV_FORMAT_TEXT] = {"text", ".txt"},     [OV_FORMAT_JSON] = {"json", ".json"},
     [OV_FORMAT_CSV] = {"csv", ".csv"},       [OV_FORMAT_MARKDOWN] = {"markdown", ".md"},
-    [OV_FORMAT_PATCH] = {"patch", ".patch"},
+    [OV_FORMAT_SARIF] = {"sarif", ".sarif"}, [OV_FORMAT_PATCH] = {"patch", ".patch"},
 };
 
 GStrv ov_format_names(void)
@@ -51,7 +51,8 @@ static bool choose_format(const OvOptions *options, OvFormat *format, GError **e
         !options->format && g_str_has_suffix(file, ".html") ? "html" : options->format;
     return !wanted ||
            ov_fail(error, OV_ERROR_USAGE,
-                   "there is no format %s; choose text, json, csv, markdown or patch", wanted);
+                   "there is no format %s; choose text, json, csv, markdown, sarif or patch",
+                   wanted);
 }
 
 static bool is_same_file(const char *a, const char *b)
@@ -95,7 +96,8 @@ static bool check_file(const OvOptions *options, const char *path, GError **erro
                    g_strerror(errno));
 }
 
-bool ov_destination_choose(const OvOptions *options, OvDestination *destination, GError **error)
+bool ov_destination_choose_for_study(const OvOptions *options, OvDestination *destination,
+                                     GError **error)
 {
     const char *path = g_strcmp0(options->output, "-") == 0 ? NULL : options->output;
     g_autofree char *usual = ov_store_default_path();
@@ -106,12 +108,36 @@ bool ov_destination_choose(const OvOptions *options, OvDestination *destination,
            (!path || check_file(options, path, error));
 }
 
+bool ov_destination_suits_listing(const OvDestination *destination, GError **error)
+{
+    OvFormat format = destination->style.format;
+    return (format != OV_FORMAT_SARIF && format != OV_FORMAT_PATCH) ||
+           ov_fail(error, OV_ERROR_USAGE,
+                   "the format %s shows one study, as in `ovadvise report --format %s`; choose "
+                   "another here",
+                   FORMATS[format].name, FORMATS[format].name);
+}
+
+bool ov_destination_choose(const OvOptions *options, OvDestination *destination, GError **error)
+{
+    return ov_destination_choose_for_study(options, destination, error) &&
+           ov_destination_suits_listing(destination, error);
+}
+
+/* A patch holds the source's own bytes, which a pipe must get and a terminal must not. */
+static bool print(const OvDestination *destination, const char *text)
+{
+    bool is_raw = destination->style.format == OV_FORMAT_PATCH && isatty(STDOUT_FILENO);
+    g_autofree char *printable = is_raw ? ov_printable(text) : NULL;
+    return fputs(is_raw ? printable : text, stdout) >= 0 && fflush(stdout) == 0;
+}
+
 bool ov_destination_write(const OvDestination *destination, char *report, GError **error)
 {
     g_autofree char *text = report;
     if (!destination->path) {
         /* A reader such as head may leave early, which is no fault. */
-        return (fputs(text, stdout) >= 0 && fflush(stdout) == 0) || errno == EPIPE ||
+        return print(destination, text) || errno == EPIPE ||
                ov_fail_errno(error, "cannot write the report");
     }
     FILE *file = fopen(destination->path, "w");
@@ -126,6 +152,6 @@ bool ov_destination_write(const OvDestination *destination, char *report, GError
     if (opened && lstat(destination->path, &status) == 0 && S_ISREG(status.st_mode)) {
         unlink(destination->path); /* half a report could pass for a whole one */
     }
-    fputs(text, stdout);
+    print(destination, text);
     return false;
 }

@@ -14,6 +14,11 @@ typedef struct {
 /* Checks now that the file can be written, so that no study is made in vain. */
 bool ov_destination_choose(const OvOptions *options, OvDestination *destination, GError **error);
 
+/* The same, but it allows the formats that only a study has; and the check that refuses those. */
+bool ov_destination_choose_for_study(const OvOptions *options, OvDestination *destination,
+                                     GError **error);
+bool ov_destination_suits_listing(const OvDestination *destination, GError **error);
+
 /* Takes `report`. If the file fails, the report goes to standard output instead. */
 bool ov_destination_write(const OvDestination *destination, char *report, GError **error);
 

@@ -11,7 +11,7 @@ static int run(const OvOptions *options, GError **error)
         ov_fail(error, OV_ERROR_USAGE, "report shows one study; give one number, or none");
         return OV_EXIT_USAGE;
     }
-    if (!ov_destination_choose(options, &destination, error) ||
+    if (!ov_destination_choose_for_study(options, &destination, error) ||
         (options->operands &&
          !ov_parse_count("a study's id", options->operands[0], 0, G_MAXINT32, &id, error))) {
         return OV_EXIT_USAGE;

@@ -24,7 +24,7 @@ static int report(const OvStudy *study, const OvDestination *destination, bool q
     }
     if (destination->path && !quiet) {
         g_autofree char *headline = ov_report_headline(study);
-        g_autofree char *printable = ov_printable(headline);
+        g_autofree char *printable = ov_printable_line(headline);
         fprintf(stderr, "%s\n", printable);
     }
     return OV_EXIT_OK;
@@ -34,7 +34,8 @@ int ov_run_study(const OvStudyKind *kind, const OvOptions *options, GError **err
 {
     OvDestination destination;
     g_auto(OvParsedRequest) parsed = {0};
-    if (!ov_destination_choose(options, &destination, error) ||
+    if (!ov_destination_choose_for_study(options, &destination, error) ||
+        (options->program.dry_run && !ov_destination_suits_listing(&destination, error)) ||
         !ov_request_parse(options, kind->name, &parsed, error)) {
         return OV_EXIT_FAILURE; /* or that for wrong usage, if the error says so */
     }

@@ -133,6 +133,7 @@ OvGitState *ov_git_state_of(OvHost *host, const OvWorkload *program)
         return NULL;
     }
     OvGitState *state = ov_git_state_new();
+    state->top = g_strdup(repository[TOP]);
     state->commit = g_strdup(repository[COMMIT]);
     state->changed_files = count_changes(host, program, directory, repository);
     return state;

@@ -30,6 +30,7 @@ OV_DEFINE_RECORD(OvCompilerUsed, ov_compiler_used, COMPILER_USED_FIELDS)
 static const OvField GIT_STATE_FIELDS[] = {
     OV_FIELD(OvGitState, commit, TEXT),
     OV_FIELD(OvGitState, changed_files, COUNT),
+    OV_FIELD(OvGitState, top, TEXT),
 };
 OV_DEFINE_RECORD(OvGitState, ov_git_state, GIT_STATE_FIELDS)
 

@@ -59,6 +59,7 @@ extern const char *const ov_state_names[];
 typedef struct {
     char *commit;
     long changed_files; /* tracked files that differ from it, and sources that it lacks */
+    char *top;          /* of its working tree */
 } OvGitState;
 OV_DECLARE_RECORD(OvGitState, ov_git_state)
 

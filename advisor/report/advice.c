@@ -112,8 +112,10 @@ void ov_section_patch(OvPage *page, const OvStudy *study)
         g_string_replace(text, "\r\n", "\n", 0);
         ov_page_verbatim(page, text->str);
     } else {
-        g_autofree char *command = ov_study_command(page, study, "report");
-        ov_page_item(page, "It has %u lines. To read it: %s --format patch",
-                     g_strv_length(lines) - 1, command);
+        g_autofree char *report = ov_study_command(page, study, "report");
+        g_autofree char *command = g_strconcat(report, " --format patch", NULL);
+        g_autofree char *lead =
+            g_strdup_printf("It has %u lines. To read it:", g_strv_length(lines) - 1);
+        ov_page_offer(page, lead, command);
     }
 }

@@ -3,6 +3,6 @@
 
 #include <glib.h>
 
-/* Both leave one line. */
+/* Both leave one line; Markdown loses its leading spaces. */
 char *ov_markdown_text(const char *text);
 char *ov_csv_field(const char *text);

@@ -5,12 +5,20 @@
 
 #include <stdlib.h>
 
+/* In ASCII, since Jansson would leave the controls beyond it for a terminal to act on. */
+char *ov_json_text(json_t *value)
+{
+    g_autofree char *text =
+        json_dumps(value, JSON_INDENT(2) | JSON_REAL_PRECISION(9) | JSON_ENSURE_ASCII);
+    json_decref(value);
+    return g_strconcat(text, "\n", NULL);
+}
+
 char *ov_json_document(json_t *members)
 {
-    g_autoptr(json_t) root = json_pack("{si}", "schema", OV_JSON_SCHEMA);
+    json_t *root = json_pack("{si}", "schema", OV_JSON_SCHEMA);
     json_object_update_new(root, members);
-    g_autofree char *text = json_dumps(root, JSON_INDENT(2) | JSON_REAL_PRECISION(9));
-    return g_strconcat(text, "\n", NULL);
+    return ov_json_text(root);
 }
 
 static json_t *vectorized_by_compiler(const OvSourceLoop *loop)

@@ -13,3 +13,6 @@ char *ov_json_list(const char *name, const OvRecordType *type, const GPtrArray *
 /* For a document of one's own making. It takes `members`. */
 char *ov_json_document(json_t *members);
 json_t *ov_json_study_members(const OvStudy *study);
+
+/* For a document of another format. It takes `value`. */
+char *ov_json_text(json_t *value);

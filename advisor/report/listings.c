@@ -5,14 +5,30 @@
 #include "report/json.h"
 #include "report/page.h"
 
+static void show_plan_as_csv(OvPage *page, const OvPlan *plan)
+{
+    OvTable table = ov_table_start("stage|variant", NULL);
+    for (guint i = 0; i < plan->stages->len; i++) {
+        const OvStage *stage = plan->stages->pdata[i];
+        for (char **variant = stage->variants; variant && *variant; variant++) {
+            ov_table_row(&table);
+            ov_table_cell(&table, "%s", stage->title);
+            ov_table_cell(&table, "%s", *variant);
+        }
+    }
+    ov_page_table(page, &table);
+}
+
 char *ov_report_plan(const OvPlan *plan, OvStyle style)
 {
     if (style.format == OV_FORMAT_JSON) {
         return ov_json_record(&ov_plan_type, plan);
     }
-    style.format =
-        style.format == OV_FORMAT_CSV ? OV_FORMAT_TEXT : style.format; /* it has no table */
     OvPage page = ov_page_start(style);
+    if (style.format == OV_FORMAT_CSV) {
+        show_plan_as_csv(&page, plan);
+        return ov_page_finish(&page);
+    }
     g_autofree char *title =
         g_strdup_printf("%s: would %s %g s%s", plan->program,
                         plan->submit_command ? "submit this, with a budget of" : "try these within",
@@ -33,7 +49,7 @@ char *ov_report_plan(const OvPlan *plan, OvStyle style)
             ov_page_item(&page, "%s", *variant);
         }
     }
-    ov_page_say(&page, "Nothing was built or run.");
+    ov_page_say(&page, "Only compilers were run, to make this plan; the program was not.");
     return ov_page_finish(&page);
 }
 

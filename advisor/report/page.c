@@ -1,5 +1,6 @@
 #include "report/page.h"
 
+#include "base/words.h"
 #include "report/escape.h"
 #include "report/wrap.h"
 
@@ -68,9 +69,9 @@ static void write_prose(OvPage *page, bool is_item, const char *format, va_list 
     }
     if (page->style.format == OV_FORMAT_MARKDOWN) {
         g_autofree char *escaped = ov_markdown_text(text);
-        int nesting = (int)strspn(escaped, " ");
-        g_string_append_printf(page->out, is_item ? "%*s- %s\n" : "%*s%s\n\n", nesting, "",
-                               escaped + nesting);
+        bool is_nested = is_item && text[0] == ' ';
+        g_string_append_printf(page->out, is_item ? "%s- %s\n" : "%s%s\n\n", is_nested ? "  " : "",
+                               escaped);
     } else if (page->style.format == OV_FORMAT_TEXT) {
         g_autofree char *printable = ov_printable(text);
         g_string_append_printf(page->out, "%*s", is_item ? INDENT : 0, "");
@@ -101,7 +102,7 @@ void ov_page_diagnostic(OvPage *page, const char *format, ...)
     va_start(arguments, format);
     if (page->style.format == OV_FORMAT_TEXT) {
         g_autofree char *text = g_strdup_vprintf(format, arguments);
-        g_autofree char *printable = ov_printable(g_strdelimit(text, "\n", ' '));
+        g_autofree char *printable = ov_printable_line(text);
         g_string_append_printf(page->out, "%s\n", printable);
     } else {
         write_prose(page, true, format, arguments);
@@ -142,5 +143,15 @@ void ov_page_commands(OvPage *page, char *const *commands)
         g_string_append_printf(page->out, "%s\n", block->str);
     } else {
         ov_page_verbatim(page, block->str);
+    }
+}
+
+void ov_page_offer(OvPage *page, const char *lead, const char *command)
+{
+    g_autofree char *sentence = g_strconcat(lead, " ", command, NULL);
+    bool survives_as_prose = strlen(sentence) <= OV_PAGE_WIDTH && !strpbrk(command, "'\"");
+    ov_page_say(page, "%s", survives_as_prose ? sentence : lead);
+    if (!survives_as_prose) {
+        ov_page_commands(page, OV_WORDS((char *)command));
     }
 }

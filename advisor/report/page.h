@@ -34,9 +34,12 @@ void ov_page_verbatim(OvPage *page, const char *text);
 /* Shell commands, broken only where a shell allows it. */
 void ov_page_commands(OvPage *page, char *const *commands);
 
+/* A paragraph that ends in a command, which gets its own lines unless it is short and plain. */
+void ov_page_offer(OvPage *page, const char *lead, const char *command);
+
 typedef struct {
     GStrv header;
-    const char *alignment; /* a letter for each column: r, l, or n for l that never wraps */
+    const char *alignment; /* a letter for each column: r, l, or n for l that keeps its spaces */
     GPtrArray *rows;       /* GStrv */
 } OvTable;
 

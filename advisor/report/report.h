@@ -9,6 +9,7 @@ typedef enum {
     OV_FORMAT_JSON,
     OV_FORMAT_CSV,
     OV_FORMAT_MARKDOWN,
+    OV_FORMAT_SARIF, /* of a study: its findings */
     OV_FORMAT_PATCH, /* of a study: the recommended one alone */
 } OvFormat;
 
@@ -28,3 +29,6 @@ char *ov_report_headline(const OvStudy *study);
 
 /* `text` with nothing left that a terminal would act on, but for line ends. */
 char *ov_printable(const char *text);
+
+/* The same, with spaces for line ends and tabs. */
+char *ov_printable_line(const char *text);

@@ -4,6 +4,7 @@
 
 enum {
     SHOWN_SET_ASIDE = 12,
+    SHOWN_PLACE = 20,
     SHOWN_CHARACTERS = 72,
 };
 
@@ -25,9 +26,10 @@ static void show_set_aside(OvPage *page, const GPtrArray *set_aside)
     for (guint i = 0; i < MIN(set_aside->len, SHOWN_SET_ASIDE); i++) {
         const OvSetAside *item = set_aside->pdata[i];
         g_autofree char *text = g_strstrip(ov_printable(item->text ? item->text : ""));
+        g_autofree char *place = ov_shortened(item->place, SHOWN_PLACE);
         ov_table_row(&table);
         ov_table_cell(&table, "%s", item->reason);
-        ov_table_cell(&table, item->line > 0 ? "%.20s:%ld" : "%.20s", item->place, item->line);
+        ov_table_cell(&table, item->line > 0 ? "%s:%ld" : "%s", place, item->line);
         ov_table_take(&table, ov_shortened(text, SHOWN_CHARACTERS));
     }
     ov_page_table(page, &table);

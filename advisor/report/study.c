@@ -1,6 +1,7 @@
 #include "base/words.h"
 #include "report/jobs.h"
 #include "report/json.h"
+#include "report/sarif/sarif.h"
 #include "report/sections.h"
 #include "source/patch/diff.h"
 
@@ -68,17 +69,22 @@ static char *patch_of(const OvStudy *study)
 
 static void show_footer(OvPage *page, const OvStudy *study)
 {
-    g_autofree char *command = ov_study_command(page, study, "report");
-    g_autofree char *again = g_strconcat(" Again: ", command, NULL);
+    g_autoptr(GString) text = g_string_new(NULL);
     if (study->mode == OV_MODE_STATIC) {
-        ov_page_say(page, "%u loop%s, %.1f s. `ovadvise explain RULE` says more of a finding.%s",
-                    study->source_loops->len, study->source_loops->len == 1 ? "" : "s",
-                    fmax(0, study->seconds), study->study > 0 ? again : "");
+        g_string_printf(text, "%u loop%s, %.1f s. `ovadvise explain RULE` says more of a finding.",
+                        study->source_loops->len, study->source_loops->len == 1 ? "" : "s",
+                        fmax(0, study->seconds));
     } else if (!isnan(study->seconds)) {
-        ov_page_say(page, "%s%ld build%s, %ld run%s, %.0f s.%s",
-                    study->state == OV_STATE_INTERRUPTED ? "Interrupted after " : "", study->builds,
-                    study->builds == 1 ? "" : "s", study->runs, study->runs == 1 ? "" : "s",
-                    study->seconds, study->study > 0 ? again : "");
+        g_string_printf(text, "%s%ld build%s, %ld run%s, %.0f s.",
+                        study->state == OV_STATE_INTERRUPTED ? "Interrupted after " : "",
+                        study->builds, study->builds == 1 ? "" : "s", study->runs,
+                        study->runs == 1 ? "" : "s", study->seconds);
+    }
+    if (text->len > 0 && study->study > 0) {
+        g_autofree char *command = ov_study_command(page, study, "report");
+        ov_page_offer(page, g_string_append(text, " Again:")->str, command);
+    } else if (text->len > 0) {
+        ov_page_say(page, "%s", text->str);
     }
 }
 
@@ -177,6 +183,9 @@ char *ov_report_study(const OvStudy *study, OvStyle style)
 {
     if (style.format == OV_FORMAT_JSON) {
         return ov_json_study(study);
+    }
+    if (style.format == OV_FORMAT_SARIF) {
+        return ov_sarif_study(study);
     }
     if (style.format == OV_FORMAT_PATCH) {
         return patch_of(study);

@@ -2,13 +2,9 @@
 
 #include "base/words.h"
 #include "report/escape.h"
-#include "report/wrap.h"
+#include "report/text_table.h"
 
 #include <string.h>
-
-enum {
-    GAP = 2,
-};
 
 /* No printable text is this, so it can mark an unknown value until the format is known. */
 static const char UNKNOWN[] = "\x01";
@@ -25,7 +21,8 @@ void ov_table_add_column(OvTable *table, const char *format, ...)
     va_start(arguments, format);
     g_autofree char *title = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    ov_words_add(&table->header, title);
+    g_autofree char *printable = ov_printable_line(title);
+    ov_words_add(&table->header, printable);
 }
 
 void ov_table_row(OvTable *table)
@@ -35,7 +32,7 @@ void ov_table_row(OvTable *table)
 
 void ov_table_take(OvTable *table, char *text)
 {
-    g_autofree char *printable = text ? g_strdelimit(ov_printable(text), "\n\t", ' ') : NULL;
+    g_autofree char *printable = text ? ov_printable_line(text) : NULL;
     ov_words_add((GStrv *)&table->rows->pdata[table->rows->len - 1], text ? printable : UNKNOWN);
     g_free(text);
 }
@@ -69,42 +66,19 @@ static void write_markdown_row(GString *out, char *const *cells)
         for (; *cell == ' '; cell++) {
             g_string_append(out, "&nbsp;"); /* indentation shows nesting */
         }
-        g_autofree char *escaped = ov_markdown_text(cell);
+        g_autofree char *escaped = g_str_equal(cell, "-") ? g_strdup(cell) : ov_markdown_text(cell);
         g_string_append_printf(out, "%s %s", escaped, cells[i + 1] ? "" : "|\n");
     }
 }
 
-static void write_text_row(GString *out, const OvTable *table, const long *widths,
-                           char *const *cells)
-{
-    long column = 0;
-    for (size_t i = 0; cells[i]; i++) {
-        const char *cell = shown(cells[i], "-");
-        int padding = (int)(widths[i] - g_utf8_strlen(cell, -1));
-        bool right = table->alignment[i] == 'r';
-        g_string_append_printf(out, "%*s", GAP + (right ? padding : 0), "");
-        if (!cells[i + 1] && table->alignment[i] == 'l') {
-            ov_wrap_words(out, cell, column + GAP, column + 2L * GAP);
-            return;
-        }
-        g_string_append_printf(out, "%s%*s", cell, right || !cells[i + 1] ? 0 : padding, "");
-        column += GAP + widths[i];
-    }
-    g_string_append_c(out, '\n');
-}
-
 static void write_text(GString *out, const OvTable *table)
 {
-    g_autofree long *widths = g_new0(long, ov_words_count(table->header));
     for (guint row = 0; row < table->rows->len; row++) {
-        char **cells = table->rows->pdata[row];
-        for (size_t i = 0; cells[i]; i++) {
-            widths[i] = MAX(widths[i], g_utf8_strlen(cells[i], -1));
+        for (char **cell = table->rows->pdata[row]; *cell; cell++) {
+            g_strdelimit(*cell, UNKNOWN, '-');
         }
     }
-    for (guint row = 0; row < table->rows->len; row++) {
-        write_text_row(out, table, widths, table->rows->pdata[row]);
-    }
+    ov_text_table(out, table->rows, table->alignment);
 }
 
 static void write_markdown(GString *out, const OvTable *table)

@@ -48,6 +48,9 @@ static void show_in_every_format(const OvStudy *study)
     for (int format = 0; format <= OV_FORMAT_PATCH; format++) {
         g_autofree char *text = ov_report_study(study, (OvStyle){format});
         assert_lacks(text, "\033");
+        g_autoptr(json_t) log = format == OV_FORMAT_SARIF ? json_loads(text, 0, NULL) : NULL;
+        assert_int_equal(log ? json_array_size(at(log, "runs.0.results")) : 0,
+                         format == OV_FORMAT_SARIF ? study->findings->len : 0);
     }
 }
 

@@ -1,0 +1,6 @@
+/* A study's findings as a SARIF 2.1.0 log. docs/sarif.md says what goes where. */
+#pragma once
+
+#include "model/study.h"
+
+char *ov_sarif_study(const OvStudy *study);
