@@ -34,13 +34,16 @@ int ov_run_study(const OvStudyKind *kind, const OvOptions *options, GError **err
 {
     OvDestination destination;
     g_auto(OvParsedRequest) parsed = {0};
+    if (ov_node_is_job()) { /* it writes no report, and may not see where that goes */
+        return ov_request_parse(options, kind->name, &parsed, error) &&
+                       ov_node_serve(kind, parsed.request, error)
+                   ? OV_EXIT_OK
+                   : OV_EXIT_FAILURE;
+    }
     if (!ov_destination_choose_for_study(options, &destination, error) ||
         (options->program.dry_run && !ov_destination_suits_listing(&destination, error)) ||
         !ov_request_parse(options, kind->name, &parsed, error)) {
         return OV_EXIT_FAILURE; /* or that for wrong usage, if the error says so */
-    }
-    if (ov_node_is_job()) {
-        return ov_node_serve(kind, parsed.request, error) ? OV_EXIT_OK : OV_EXIT_FAILURE;
     }
     kind = parsed.request.slurm ? &ov_slurm_kind : kind;
     g_autoptr(OvHost) host = ov_host_new(error);

@@ -76,10 +76,9 @@ static char *faults_of(const OvRequest *request, const GArray *endings, const Ov
 
 static void warn(const OvRequest *request, OvStudy *study, const char *code, const char *message)
 {
-    guint known = study->warnings->len;
-    ov_warn(study->warnings, code, "%s", message);
-    if (study->warnings->len > known) {
-        request->listener.on_warning(request->listener.context, study->warnings->pdata[known]);
+    const OvWarning *warning = ov_merge_warning(study->warnings, code, message);
+    if (warning) {
+        request->listener.on_warning(request->listener.context, warning);
     }
 }
 

@@ -22,6 +22,16 @@ const char *ov_merge_obstacle(const OvStudy *a, const OvStudy *b)
                                                                               : NULL;
 }
 
+const OvWarning *ov_merge_warning(GPtrArray *warnings, const char *code, const char *message)
+{
+    guint known = warnings->len;
+    /* Each job would repeat this one with another figure. */
+    if (!g_str_equal(code, "foreign_load") || !ov_warned(warnings, code)) {
+        ov_warn(warnings, code, "%s", message);
+    }
+    return warnings->len > known ? warnings->pdata[known] : NULL;
+}
+
 /* Its trials and rounds go on from those of the whole. */
 static void renumber(OvParcel *part, const OvParcel *whole)
 {
@@ -69,10 +79,7 @@ static void append(OvParcel *whole, OvParcel *part)
     move_items(whole->links, part->links);
     for (guint i = 0; i < more->warnings->len; i++) {
         const OvWarning *warning = more->warnings->pdata[i];
-        if (!g_str_equal(warning->code, "foreign_load") ||
-            !ov_warned(study->warnings, warning->code)) {
-            ov_warn(study->warnings, warning->code, "%s", warning->message);
-        }
+        ov_merge_warning(study->warnings, warning->code, warning->message);
     }
     study->builds += more->builds;
     study->runs += more->runs;

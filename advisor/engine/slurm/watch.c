@@ -3,9 +3,9 @@
 #include "base/files.h"
 #include "engine/slurm/arguments.h"
 #include "engine/slurm/mailbox.h"
+#include "engine/slurm/merge.h"
 
 #include <poll.h>
-#include <stdlib.h>
 
 enum {
     MAILBOX_PAUSE_MS = 200,
@@ -88,10 +88,9 @@ static OvEnding *ending_of(const Watch *watch, guint part)
 
 static void warn_once(Watch *watch, const char *code, const char *message)
 {
-    guint told = watch->warnings->len;
-    ov_warn(watch->warnings, code, "%s", message);
-    if (watch->warnings->len > told) {
-        watch->listener->on_warning(watch->listener->context, watch->warnings->pdata[told]);
+    const OvWarning *warning = ov_merge_warning(watch->warnings, code, message);
+    if (warning) {
+        watch->listener->on_warning(watch->listener->context, warning);
     }
 }
 
