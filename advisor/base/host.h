@@ -16,7 +16,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(OvHost, ov_host_free)
 /* A new, empty directory in the scratch directory. Safe from any thread. */
 char *ov_host_make_directory(OvHost *host, const char *purpose, GError **error);
 
-/* The path of a helper from probe/, such as "ov-launch". It is fit for LD_PRELOAD and PATH. */
+/* The path of `name` in the scratch directory, where the helpers from probe/ are. Whatever TMPDIR
+ * is, the path suits LD_PRELOAD, PATH and compilers. */
 char *ov_host_helper_path(const OvHost *host, const char *name);
 
 /* If we are killed, the scratch directory goes once every process has closed this. */

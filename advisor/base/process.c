@@ -63,6 +63,11 @@ static GStrv launcher_argv(const OvHost *host, const OvCommand *command)
                   command->most_output_bytes > 0 ? command->most_output_bytes
                                                  : OV_MOST_OUTPUT_BYTES);
     ov_words_add(&argv, command->more_output ? command->more_output : "");
+    if (!command->runs_program) {
+        /* What a tool that is ended leaves there goes with the scratch directory. */
+        g_autofree char *scratch = ov_host_helper_path(host, "");
+        ov_words_addf(&argv, "TMPDIR=%s", scratch);
+    }
     if (g_getenv("LD_PRELOAD")) {
         ov_words_addf(&argv, "LD_PRELOAD=%s", g_getenv("LD_PRELOAD"));
     }

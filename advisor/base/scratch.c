@@ -100,8 +100,8 @@ OvScratch *ov_scratch_new(GError **error)
         return NULL;
     }
     lock_directory(scratch);
-    /* The dynamic loader splits its lists at these, expands $LIB, and knows no quoting. */
-    scratch->plain_path = strpbrk(scratch->path, " :$")
+    /* The dynamic loader splits its lists at the first two and expands $LIB; compilers expand %. */
+    scratch->plain_path = strpbrk(scratch->path, " :$%")
                               ? g_strdup_printf("/proc/%d/fd/%d", getpid(), scratch->directory_fd)
                               : g_strdup(scratch->path);
     return g_steal_pointer(&scratch);

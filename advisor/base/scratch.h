@@ -11,7 +11,7 @@
 
 typedef struct {
     char *path;
-    char *plain_path; /* leads to the same place, and has no space or colon */
+    char *plain_path; /* leads to the same place, and has no space, colon, $ or % */
     int directory_fd;
     int lifeline_fd; /* the janitor waits until every copy of it is closed */
     int lock_fd;

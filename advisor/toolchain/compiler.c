@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const double PROBE_TIMEOUT_S = 60;
+static const double PROBE_TIMEOUT_S = 30;
 static const char UNLOADABLE[] = "error while loading shared libraries: ";
 #define NATIVE_CPU "-mcpu=native"
 
@@ -59,11 +59,22 @@ static void pair_drivers(OvCompiler *compiler, const char *driver)
     }
 }
 
+/* Whether it ended by itself. What then failed is no missing package. */
+static bool has_exited(const char *driver, const OvExit *ending, GError **error)
+{
+    g_autofree char *how = ov_exit_describe(ending);
+    return ending->code >= 0 || ov_fail(error, OV_ERROR_PROGRAM,
+                                        "%s %s in a trial; check its installation and its licence, "
+                                        "or choose another compiler",
+                                        driver, how);
+}
+
 static char *ask(OvHost *host, char *const *argv, GError **error)
 {
     OvExit ending;
     OvCommand command = {.argv = argv, .env = OV_WORDS("LC_ALL=C"), .timeout_s = PROBE_TIMEOUT_S};
-    return ov_process_capture(host, &command, &ending, error);
+    g_autofree char *answer = ov_process_capture(host, &command, &ending, error);
+    return answer && has_exited(argv[0], &ending, error) ? g_steal_pointer(&answer) : NULL;
 }
 
 char *ov_driver_family(OvHost *host, const char *driver)
@@ -132,7 +143,6 @@ static bool build_probe(OvHost *host, const OvCompiler *compiler, char *const *f
     g_autofree char *source = g_build_filename(directory, PROBES[compiler->language].name, NULL);
     g_autofree char *log = g_build_filename(directory, "log", NULL);
     g_autofree char *executable = g_find_program_in_path(ov_compiler_driver(compiler));
-    g_autofree char *temporary = g_strconcat("TMPDIR=", directory, NULL);
     g_auto(GStrv) argv = NULL;
     ov_words_extend(&argv, OV_WORDS(executable, compiler->openmp_flag));
     ov_words_extend(&argv, compiler->cross_flags);
@@ -148,7 +158,6 @@ static bool build_probe(OvHost *host, const OvCompiler *compiler, char *const *f
     }
     g_autofree char *output = ov_probe_output_path(&probe);
     OvCommand command = {.argv = argv,
-                         .env = OV_WORDS(temporary),
                          .directory = directory,
                          .stdout_path = output,
                          .stderr_path = log,
@@ -156,7 +165,8 @@ static bool build_probe(OvHost *host, const OvCompiler *compiler, char *const *f
     OvExit ending;
     bool built = g_file_set_contents_full(source, PROBES[compiler->language].text, -1,
                                           G_FILE_SET_CONTENTS_NONE, 0600, error) &&
-                 ov_process_run(host, &command, &ending, error);
+                 ov_process_run(host, &command, &ending, error) &&
+                 has_exited(ov_compiler_driver(compiler), &ending, error);
     if (built && ending.code != 0) {
         g_autofree char *words = complaint_in(log);
         g_autofree char *how = ov_exit_describe(&ending);

@@ -78,10 +78,9 @@ static void add_flags(const OvCompilation *compilation, char *const *flags, GStr
 static bool run(OvCompilation *compilation, GStrv argv, bool *succeeded, GError **error)
 {
     g_autofree char *log = path_of(compilation, "log");
-    g_autofree char *temporary = g_strconcat("TMPDIR=", compilation->directory, NULL);
     OvCommand command = {
         .argv = argv,
-        .env = OV_WORDS(temporary, "LC_ALL=C", "DEPENDENCIES_OUTPUT", "CCACHE_DISABLE=1"),
+        .env = OV_WORDS("LC_ALL=C", "DEPENDENCIES_OUTPUT", "CCACHE_DISABLE=1"),
         .directory = working_directory(compilation),
         .stdout_path = log,
         .stderr_path = log,

@@ -145,10 +145,12 @@ static void a_compiler_that_crashes_is_blamed(void **state)
     assert_fails_with(&baseline, "gcc was killed by signal 11", "The compiler itself failed");
 }
 
-static void a_source_that_never_ends_is_refused(void **state)
+static void files_that_never_end_are_refused(void **state)
 {
-    g_auto(Result) result =
-        run_script(*state, "ln -s /dev/zero zero.c; truncate -s 1T big.c; $OV zero.c; $OV big.c");
+    g_auto(Result) result = run_script(
+        *state,
+        "ln -s /dev/zero zero.c; truncate -s 1T big.c; $OV import big.c; $OV zero.c; $OV big.c");
+    assert_contains(result.err, "big.c holds over 2 GiB");
     assert_contains(result.err, "zero.c is not a regular file");
     assert_contains(result.err, "big.c is not a regular file of at most 256 MiB");
     assert_int_equal(result.code, 2);
@@ -171,7 +173,7 @@ int main(void)
         fixture_test(a_variant_that_fails_once_is_not_advised),
         fixture_test(a_baseline_that_fails_once_is_reported),
         fixture_test(a_compiler_that_crashes_is_blamed),
-        fixture_test(a_source_that_never_ends_is_refused),
+        fixture_test(files_that_never_end_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

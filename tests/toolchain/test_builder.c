@@ -107,6 +107,32 @@ static void the_cache_drops_what_was_used_longest_ago(void **state)
     assert_string_equal(left, "new\nrecent\n");
 }
 
+static void a_compiler_that_hangs_fails_its_own_build(void **state)
+{
+    Fixture *fixture = *state;
+    write_file("main.c", "int main(void) { return 0; }\n");
+    write_script("slow/gcc", "case \"$*\" in *HANG*) exec sleep 600;; esac; exec gcc \"$@\"");
+    g_autofree char *driver = g_build_filename(fixture->directory, "slow", "gcc", NULL);
+    g_autoptr(OvCompiler) compiler = ov_compiler_open(fixture->host, driver, OV_LANGUAGE_C, NULL);
+    g_autoptr(OvWorkload) workload = workload_of(fixture, OV_WORDS("main.c"));
+    g_auto(
+        OvBuild) hung = {.workload = workload, .compiler = compiler, .flags = OV_WORDS("-DHANG")};
+    OvBuilder builder = {.host = fixture->host, .jobs = 1, .patience_s = 0.1};
+    assert_true(ov_builder_build(&builder, &hung, 1, 0.05, NULL));
+    assert_null(hung.failure); /* the time ran out, which is not the compiler's fault */
+    assert_true(ov_builder_build(&builder, &hung, 1, 300, NULL));
+    assert_contains(hung.failure, "gcc was still running after");
+}
+
+static void a_compiler_that_crashes_at_once_lacks_no_package(void **state)
+{
+    write_script("broken/gcc", "test \"$1\" = --version && exec gcc --version; kill -ILL $$");
+    g_autoptr(GError) error = NULL;
+    assert_null(ov_compiler_open(((Fixture *)*state)->host, "broken/gcc", OV_LANGUAGE_C, &error));
+    assert_contains(error->message, "signal 4");
+    assert_contains(error->message, "choose another compiler");
+}
+
 static char *hash_under(Fixture *fixture, char *const *flags)
 {
     g_autoptr(OvWorkload) workload = workload_of(fixture, OV_WORDS("main.c"));
@@ -169,6 +195,8 @@ int main(void)
         fixture_test(a_damaged_binary_is_built_again),
         fixture_test(the_cache_drops_abandoned_drafts),
         fixture_test(the_cache_drops_what_was_used_longest_ago),
+        fixture_test(a_compiler_that_hangs_fails_its_own_build),
+        fixture_test(a_compiler_that_crashes_at_once_lacks_no_package),
         fixture_test(the_code_hash_sees_constants_but_no_debug_data),
         fixture_test(modules_come_before_their_users),
     };
