@@ -14,7 +14,7 @@ typedef struct {
     const char *executable; /* default: argv[0], looked up on the PATH */
     char *const *env;       /* changes to our environment: NAME=VALUE sets, NAME unsets */
     const char *directory;
-    const char *stdin_path; /* each stream defaults to /dev/null */
+    const char *stdin_path; /* each stream defaults to /dev/null; "" keeps ours */
     const char *stdout_path;
     const char *stderr_path;
     double timeout_s;

@@ -26,7 +26,8 @@ static bool spares_sources(const OvDestination *destination, const OvStudy *stud
     g_autofree char *output = destination->path ? realpath(destination->path, NULL) : NULL;
     for (guint i = 0; output && advice && study->program && i < advice->files->len; i++) {
         g_autofree char *name = ov_bytes_unescape(((OvFileState *)advice->files->pdata[i])->path);
-        g_autofree char *path = name ? ov_real_path(study->program->directory, name) : NULL;
+        g_autofree char *path =
+            name ? ov_real_path(ov_patch_directory(study->program), name) : NULL;
         if (g_strcmp0(path, output) == 0) {
             return ov_fail(error, OV_ERROR_USAGE,
                            "-o %s would overwrite a source; name a report file, such as report.txt",

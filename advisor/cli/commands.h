@@ -18,6 +18,7 @@ extern const OvSubcommand ov_compare_command;
 extern const OvSubcommand ov_bench_command;
 extern const OvSubcommand ov_report_command;
 extern const OvSubcommand ov_apply_command;
+extern const OvSubcommand ov_wrap_subcommand;
 extern const OvSubcommand ov_history_command;
 extern const OvSubcommand ov_export_command;
 extern const OvSubcommand ov_import_command;

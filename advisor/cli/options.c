@@ -11,11 +11,16 @@
 #define COMMON(member) offsetof(OvOptions, member), 0
 #define BUILD(member) offsetof(OvOptions, program.member), OV_TAKES_SOURCES
 #define RUN(member) offsetof(OvOptions, program.member), OV_TAKES_RUNS
+#define WRAP(member) offsetof(OvOptions, wrap.member), OV_TAKES_CHANGES
 #define FILTER(member) offsetof(OvOptions, filter.member), OV_TAKES_FILTERS
 
 static const OvOption OPTIONS[] = {
-    {"run", 0, ONE, offsetof(OvOptions, program.run), OV_TAKES_BINARY, "CMD",
-     "Run this existing binary instead of building"},
+    {"build", 0, ONE, RUN(build), "CMD", "How a project builds itself, such as 'make -j'"},
+    {"run", 0, ONE, RUN(run), "CMD", "How it runs, such as './app in.dat'"},
+    {"with", 0, ONE, WRAP(compiler), "NAME", "Call this compiler in place of the build's"},
+    {"drop", 0, ONE, WRAP(dropped), "FLAGS", "Take these out of each call"},
+    {"add", 0, ONE, WRAP(added), "FLAGS", "Put these at the end of each call"},
+    {"add-to-link", 0, ONE, WRAP(added_to_link), "FLAGS", "And these at the end of each link"},
     {"target", 0, ONE, offsetof(OvOptions, program.target), OV_TAKES_TARGET, "CPU",
      "Compile for another processor, such as grace"},
     {"quick", 0, SWITCH, offsetof(OvOptions, program.quick), OV_TAKES_KERNELS, NULL,

@@ -6,8 +6,8 @@
 /* As typed. program_options.h gives them meaning. */
 typedef struct {
     GStrv compilers, flag_sets, cflags, ldflags, threads, ranks, ignore, inputs;
-    char *run, *target, *baseline, *budget, *timeout, *tolerance, *check, *expect_exit, *stdin_file,
-        *seed, *launcher, *slurm;
+    char *build, *run, *target, *baseline, *budget, *timeout, *tolerance, *check, *expect_exit,
+        *stdin_file, *seed, *launcher, *slurm;
     GStrv bare_cflags, bare_ldflags;
     GStrv arguments; /* after -- */
     gboolean dry_run, fresh, quick, list;
@@ -18,6 +18,11 @@ typedef struct {
     char *program, *machine, *compiler, *since, *until, *limit;
 } OvFilterOptions;
 
+/* What `wrap` changes in each compiler call. */
+typedef struct {
+    char *compiler, *dropped, *added, *added_to_link;
+} OvWrapOptions;
+
 typedef struct {
     char *const *command_line; /* all of it as typed; borrowed */
     GStrv operands;
@@ -25,13 +30,14 @@ typedef struct {
     gboolean verbose, quiet, help, version, no_config;
     OvProgramOptions program;
     OvFilterOptions filter;
+    OvWrapOptions wrap;
 } OvOptions;
 
 /* The groups of options that a command has beyond the common ones. */
 typedef enum {
     OV_TAKES_SOURCES = 1 << 0, /* how they are built */
     OV_TAKES_RUNS = 1 << 1,    /* how the program is run and checked */
-    OV_TAKES_BINARY = 1 << 2,
+    OV_TAKES_CHANGES = 1 << 2, /* to a build */
     OV_TAKES_TARGET = 1 << 3,
     OV_TAKES_ROUNDS = 1 << 4, /* it times things */
     OV_TAKES_KERNELS = 1 << 5,

@@ -11,6 +11,6 @@ const OvSubcommand ov_profile_command = {
     .name = "profile",
     .operands = "SOURCE... [-- ARGUMENTS] | --run CMD",
     .summary = "Show where the time goes: functions, loops, barriers, threads, cores",
-    .takes = OV_TAKES_PROGRAM | OV_TAKES_BINARY,
+    .takes = OV_TAKES_PROGRAM,
     .run = run,
 };

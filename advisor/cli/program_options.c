@@ -100,6 +100,7 @@ static bool parse_workload(const OvOptions *options, OvWorkload *workload, GErro
     const OvProgramOptions *given = &options->program;
     workload->directory = g_get_current_dir();
     workload->sources = g_strdupv(options->operands);
+    workload->build = g_strdup(given->build);
     workload->run = g_strdup(given->run);
     workload->cflags = g_strdupv(given->bare_cflags);
     workload->arguments = g_strdupv(given->arguments);
@@ -194,6 +195,25 @@ static bool list_database_sources(OvParsedRequest *parsed, GError **error)
                                          parsed->compile_commands));
 }
 
+static bool names_one_program(const OvOptions *options, const char *command, GError **error)
+{
+    const OvProgramOptions *given = &options->program;
+    if (options->operands && (given->run || given->build)) {
+        return ov_fail(error, OV_ERROR_USAGE,
+                       "give source files or %s, not both; put the whole command in quotes",
+                       given->build ? "--build" : "--run");
+    }
+    if (given->build && (!given->run || is_blank(given->build))) {
+        return ov_fail(error, OV_ERROR_USAGE,
+                       "a project needs both commands, as in --build 'make' --run './app in.dat'");
+    }
+    return !given->run || given->build || ov_words_contain(OV_WORDS("profile", "scale"), command) ||
+           ov_fail(error, OV_ERROR_USAGE,
+                   "%s builds variants, so --run needs --build, as in --build 'make'; `ovadvise "
+                   "profile` and `ovadvise scale` take a binary that exists",
+                   command);
+}
+
 bool ov_request_parse(const OvOptions *options, const char *command, OvParsedRequest *parsed,
                       GError **error)
 {
@@ -202,9 +222,8 @@ bool ov_request_parse(const OvOptions *options, const char *command, OvParsedReq
     parsed->flag_sets = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
     parsed->threads = g_array_new(FALSE, FALSE, sizeof(long));
     parsed->ranks = g_array_new(FALSE, FALSE, sizeof(long));
-    if (options->operands && given->run) {
-        return ov_fail(error, OV_ERROR_USAGE,
-                       "give source files or --run, not both; put the whole command in quotes");
+    if (!names_one_program(options, command, error)) {
+        return false;
     }
     if (!parse_workload(options, parsed->workload, error) ||
         (g_str_equal(command, "inspect") && !list_database_sources(parsed, error))) {
@@ -215,8 +234,8 @@ bool ov_request_parse(const OvOptions *options, const char *command, OvParsedReq
         g_clear_pointer(&parsed->workload->sources, g_strfreev);
     } else if (!parsed->workload->sources && !given->run) {
         return ov_fail(error, OV_ERROR_USAGE,
-                       "name the program's source files, as in `ovadvise main.c -- ARGUMENTS`. See "
-                       "`ovadvise --help`");
+                       "name the program's source files, as in `ovadvise main.c -- ARGUMENTS`, or "
+                       "a project's --build and --run. See `ovadvise --help`");
     }
     if (!parse_variants(given, parsed, error)) {
         return false;

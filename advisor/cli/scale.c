@@ -11,6 +11,6 @@ const OvSubcommand ov_scale_command = {
     .name = "scale",
     .operands = "SOURCE... [-- ARGUMENTS] | --run CMD",
     .summary = "Time one build over thread counts and bindings",
-    .takes = OV_TAKES_PROGRAM | OV_TAKES_BINARY,
+    .takes = OV_TAKES_PROGRAM,
     .run = run,
 };

@@ -2,6 +2,7 @@
 
 #include "base/words.h"
 #include "engine/baseline.h"
+#include "engine/building.h"
 #include "engine/choice.h"
 #include "engine/confirm.h"
 #include "engine/diagnosis.h"
@@ -12,12 +13,12 @@
 #include "engine/knowledge/repeat.h"
 #include "engine/pgo.h"
 #include "engine/profiling.h"
+#include "engine/project/sparing.h"
 #include "engine/remedies.h"
 #include "engine/roofline.h"
 #include "engine/steadiness.h"
 
 #include "source/patch/diff.h"
-#include "toolchain/commands.h"
 
 /* A profile of the baseline may take this share of the budget; the search needs the rest. */
 static const double PROFILE_SHARE = 0.08;
@@ -33,9 +34,9 @@ static const double WINNER_MARGIN = 2;
 static void add_patch(OvWorkspace *workspace, const OvContender *contender, OvAdvice *advice)
 {
     g_autoptr(GPtrArray) patches = ov_catalog_patches(workspace->catalog, contender->patches);
-    g_ptr_array_extend_and_steal(advice->files,
-                                 ov_patches_file_states(workspace->reading->syntax->files, patches,
-                                                        workspace->study->program->directory));
+    g_ptr_array_extend_and_steal(
+        advice->files, ov_patches_file_states(workspace->reading->syntax->files, patches,
+                                              ov_patch_directory(workspace->study->program)));
     for (guint i = 0; i < patches->len; i++) {
         const OvPatch *patch = patches->pdata[i];
         for (char **assumption = patch->assumptions; assumption && *assumption; assumption++) {
@@ -56,11 +57,13 @@ static OvAdvice *advice_for(OvWorkspace *workspace, OvContender *contender, OvVe
     advice->speedup = verdict == OV_VERDICT_FASTER ? ov_speedup_copy(trial->speedup) : NULL;
     advice->output = ov_contest_output(workspace->contest, contender);
     advice->largest_difference = trial->largest_difference;
-    advice->build_command = contender->pgo ? ov_pgo_command(workspace, contender)
-                                           : ov_build_command(program, contender->choice.compiler,
-                                                              trial->variant->flags);
-    advice->run_command = ov_run_command(program, trial->variant);
     advice->costs = ov_contender_costs(workspace->contest, contender);
+    advice->build_command =
+        contender->pgo
+            ? ov_pgo_command(workspace, contender)
+            : ov_offered_build(workspace, contender, trial->variant->flags, &advice->costs);
+    advice->run_command = ov_run_command(program, trial->variant);
+
     if (contender->patches) {
         add_patch(workspace, contender, advice);
     }
@@ -77,7 +80,9 @@ static void give_advice(OvWorkspace *workspace, const OvWinners *winners)
 {
     OvStudy *study = workspace->study;
     study->recommendation = best_advice(workspace, winners->recommended, winners->unchanged);
-    study->conservative = best_advice(workspace, winners->conservative, winners->unchanged);
+    study->conservative = winners->conservative == winners->recommended
+                              ? ov_advice_copy(study->recommendation)
+                              : best_advice(workspace, winners->conservative, winners->unchanged);
     if (winners->unverified) {
         study->unverified = advice_for(workspace, winners->unverified, OV_VERDICT_FASTER);
     }
@@ -184,7 +189,7 @@ static bool find_winners(OvWorkspace *workspace, OvWinners *winners, GError **er
         workspace->space.recalled = ov_recall(workspace, false).best;
     }
     OvFinalists finalists;
-    return ov_search(workspace->contest, &workspace->space, &finalists, error) &&
+    return ov_search_sparingly(workspace, &finalists, error) &&
            ov_confirm(workspace->contest, finalists, winners, error);
 }
 

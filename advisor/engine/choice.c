@@ -83,7 +83,9 @@ static void set_build(OvVariant *variant, const OvContest *contest, OvChoice cho
     ov_words_extend(&variant->flags, contest->study->program->cflags);
     ov_words_extend(&variant->flags, tuning);
     ov_words_parse(&variant->flags, debug ? debug : "", NULL);
-    add_flag(&variant->flags, choice.compiler->openmp_flag);
+    if (!contest->lacks_openmp) {
+        add_flag(&variant->flags, choice.compiler->openmp_flag);
+    }
 }
 
 /* Settings and patches are long, so a label names their tweak instead. */
@@ -186,7 +188,8 @@ OvContender *ov_choice_realize(const OvContest *contest, OvChoice choice)
         pgo |= tweak->pgo;
     }
     if (patches->len > 0) {
-        variant->patch = ov_patches_diff(patches, study->program->directory, &(OvRefusal){0});
+        variant->patch =
+            ov_patches_diff(patches, ov_patch_directory(study->program), &(OvRefusal){0});
     }
     char *label = label_of(contest, choice, tuning);
 

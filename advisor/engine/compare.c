@@ -18,6 +18,10 @@ static GPtrArray *compilers_of(const OvWorkspace *workspace)
 static void split_into_versions(OvWorkspace *workspace)
 {
     const OvWorkload *program = workspace->study->program;
+    if (program->build) {
+        g_ptr_array_add(workspace->versions, ov_workload_copy(program));
+        return;
+    }
     for (char **source = program->sources; *source; source++) {
         OvWorkload *version = ov_workload_copy(program);
         g_clear_pointer(&version->sources, g_strfreev);

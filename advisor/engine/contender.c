@@ -38,7 +38,7 @@ GPtrArray *ov_contender_alone(OvContender *contender)
 
 OvBuild ov_contender_build_request(const OvContender *contender, const OvWorkload *program)
 {
-    if (contender->patches) {
+    if (contender->overlay) {
         return (OvBuild){contender->overlay, contender->choice.compiler, contender->overlay_flags};
     }
     return (OvBuild){.workload = contender->choice.version ? contender->choice.version : program,

@@ -154,7 +154,7 @@ bool ov_contest_build(OvContest *contest, GPtrArray *contenders, double timeout_
         }
         /* The latest batch counts most, but one served by the cache says little of the next. */
         double each_s = (contest->lab->elapsed_s(contest->lab) - start_s) / distinct->len;
-        contest->build_s = fmax(each_s, contest->build_s / 2);
+        contest->build_s = fmax(fmax(each_s, contest->build_s / 2), contest->least_build_s);
     }
     for (guint i = 0; i < fresh->len; i++) {
         share_build(contest, fresh->pdata[i]);
@@ -266,7 +266,7 @@ static double remedies_reserve_s(const OvContest *contest)
 
 double ov_contest_time_left_s(const OvContest *contest)
 {
-    return contest->study->budget - contest->reserved_s - contest->withheld_s -
+    return contest->study->budget - contest->reserved_s - contest->withheld_s - contest->closing_s -
            remedies_reserve_s(contest) - contest->lab->elapsed_s(contest->lab);
 }
 

@@ -14,15 +14,18 @@ typedef struct {
     bool is_lineup;        /* all are trials alike, and one with different results is still timed */
     bool labels_threads;   /* also where the count is the baseline's */
     bool bars_relaxed_maths; /* the source relies on strict maths, whatever this input shows */
+    bool lacks_openmp;       /* a project that builds without it */
     double reserved_s;       /* of the budget, for the winner's profile */
     long plain_remedies;     /* findings still to be timed against the baseline */
     long treated_remedies;   /* and against the winner */
     double leader_s;         /* a run of the fastest leader so far; NAN before the search */
     double withheld_s;       /* of the budget, not to be spent at all */
+    double closing_s;        /* and for a project's last builds */
     GRand *random;
     long rounds;
     double noise;              /* the relative spread of one run, from all rounds so far */
     double build_s;            /* what one more build is expected to take */
+    double least_build_s;      /* a project's first build is made before the contest */
     double foreign_s, timed_s; /* since the last ov_contest_was_crowded */
 } OvContest;
 

@@ -1,6 +1,7 @@
 #include "engine/counting.h"
 
 #include "base/words.h"
+#include "engine/building.h"
 #include "profile/flops/flops.h"
 
 /* The build assembles twice, and the counters slow the run by up to this factor. */
@@ -44,7 +45,7 @@ bool ov_count_operations(OvWorkspace *workspace, const OvContender *contender, G
         return true;
     }
     if (!contender->choice.compiler) {
-        give_up(profile, "a counting run needs the sources; name them instead of --run", "");
+        give_up(profile, "a counting run needs the sources; name them, or add --build", "");
         return true;
     }
     if (COUNTING_COST * (workspace->contest->build_s + profile->seconds) > left_s) {
@@ -58,7 +59,7 @@ bool ov_count_operations(OvWorkspace *workspace, const OvContender *contender, G
     build.directory = directory;
     build.rewrite_assembly = ov_flops_instrument;
     build.runtime_source = runtime;
-    if (!runtime || !ov_builder_build(&workspace->builder, &build, 1, left_s, error)) {
+    if (!runtime || !ov_build_all(workspace, &contender, &build, 1, left_s, error)) {
         return false;
     }
     if (!build.binary) {

@@ -37,7 +37,7 @@ static void write_patches(OvWorkspace *workspace, const OvCure *cure, OvTreatmen
         g_autoptr(GPtrArray) alone = g_ptr_array_new();
         g_autoptr(OvPatch) patch = g_ptr_array_steal_index(patches, 0);
         g_ptr_array_add(alone, patch);
-        g_autofree char *diff = ov_patches_diff(alone, program->directory, &refusal);
+        g_autofree char *diff = ov_patches_diff(alone, ov_patch_directory(program), &refusal);
         if (diff && *diff) {
             add_option(treatment,
                        ov_catalog_add_patch(workspace->catalog, g_steal_pointer(&patch)));

@@ -2,15 +2,11 @@
 
 #include "binary/code_hash.h"
 #include "binary/module.h"
+#include "engine/building.h"
 #include "engine/patched_build.h"
 #include "engine/pgo.h"
 #include "engine/profiling.h"
 #include "machine/load.h"
-
-/* A compiler that hangs under some flag must leave time for the other variants. */
-static const double PATIENCE_SHARE = 0.25; /* of the budget */
-static const double PATIENCE_FACTOR = 20;  /* times a recent build */
-static const double LEAST_PATIENCE_S = 15;
 
 static bool accepts(OvLab *lab, OvCompiler *compiler, char *const *flags)
 {
@@ -37,9 +33,10 @@ static void take_build(OvWorkspace *workspace, OvContender *contender, OvBuild *
 {
     g_autoptr(GError) error = NULL;
     workspace->study->builds += build->binary || build->failure;
-    contender->code_hash = build->binary && is_native(build->binary, &error)
-                               ? ov_code_hash(build->binary, &error)
-                               : NULL;
+    contender->code_hash =
+        build->binary && is_native(build->binary, &error)
+            ? (build->code_hash ? g_strdup(build->code_hash) : ov_code_hash(build->binary, &error))
+            : NULL;
     if (contender->code_hash) {
         contender->binary = g_steal_pointer(&build->binary);
     } else if (error || build->failure) {
@@ -64,13 +61,8 @@ static bool build_all(OvLab *lab, GPtrArray *contenders, double timeout_s, GErro
             g_ptr_array_add(plain, contender);
         }
     }
-    OvBuilder builder = workspace->builder;
-    if (workspace->contest->baseline->binary) {
-        builder.patience_s =
-            fmax(LEAST_PATIENCE_S, fmax(PATIENCE_SHARE * workspace->study->budget,
-                                        PATIENCE_FACTOR * workspace->contest->build_s));
-    }
-    bool going = ov_builder_build(&builder, builds, plain->len, timeout_s, error);
+    bool going = ov_build_all(workspace, (const OvContender *const *)plain->pdata, builds,
+                              plain->len, timeout_s, error);
     for (guint i = 0; i < plain->len; i++) {
         take_build(workspace, plain->pdata[i], &builds[i]);
         ov_build_clear(&builds[i]);

@@ -1,11 +1,11 @@
 #include "engine/patched_build.h"
 
 #include "engine/reading.h"
+#include "model/places.h"
 #include "source/patch/diff.h"
 #include "source/patch/overlay.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 static const OvOverlay *overlay_for(OvWorkspace *workspace, OvTweakSet set, GError **error)
 {
@@ -21,7 +21,7 @@ static const OvOverlay *overlay_for(OvWorkspace *workspace, OvTweakSet set, GErr
 
 bool ov_prepare_patched_build(OvWorkspace *workspace, OvContender *contender, GError **error)
 {
-    if (!contender->patches) {
+    if (!contender->patches || workspace->project) {
         return true;
     }
     g_autoptr(GError) failure = NULL;
@@ -43,42 +43,12 @@ bool ov_prepare_patched_build(OvWorkspace *workspace, OvContender *contender, GE
     return true;
 }
 
-typedef void (*Move)(char **file, long *line, const void *context);
-
-/* Calls `move` for each record, at any depth, that has a file and a line. */
-static void move_places(const OvRecordType *type, void *record, Move move, const void *context)
-{
-    char **file = NULL;
-    for (const OvField *field = type->fields; record && field < type->fields + type->field_count;
-         field++) {
-        if (g_str_equal(field->name, "file")) {
-            file = &OV_MEMBER(char *, record, field);
-        } else if (file && *file && g_str_equal(field->name, "line")) {
-            move(file, &OV_MEMBER(long, record, field), context);
-        } else if (field->kind == OV_FIELD_RECORD) {
-            move_places(field->type, OV_MEMBER(void *, record, field), move, context);
-        } else if (field->kind == OV_FIELD_LIST) {
-            const GPtrArray *items = OV_MEMBER(GPtrArray *, record, field);
-            for (guint i = 0; i < items->len; i++) {
-                move_places(field->type, items->pdata[i], move, context);
-            }
-        }
-    }
-}
-
-static void drop_root(char **file, long *line G_GNUC_UNUSED, const void *root)
-{
-    if (g_str_has_prefix(*file, root)) {
-        memmove(*file, *file + strlen(root), strlen(*file) - strlen(root) + 1);
-    }
-}
-
 void ov_profile_leave_overlay(const OvWorkspace *workspace, const OvContender *contender,
                               OvProfile *profile)
 {
     const OvOverlay *overlay = g_hash_table_lookup(workspace->overlays, &contender->patches);
     if (overlay) {
-        move_places(&ov_profile_type, profile, drop_root, overlay->root);
+        ov_places_move(&ov_profile_type, profile, ov_place_drop_root, overlay->root);
     }
 }
 
@@ -98,6 +68,6 @@ void ov_profile_unpatch_lines(const OvWorkspace *workspace, const OvContender *c
 {
     g_autoptr(GPtrArray) patches = ov_catalog_patches(workspace->catalog, contender->patches);
     if (patches->len > 0) {
-        move_places(&ov_profile_type, profile, unpatch_line, patches);
+        ov_places_move(&ov_profile_type, profile, unpatch_line, patches);
     }
 }

@@ -1,11 +1,17 @@
 #include "engine/pgo.h"
 
 #include "base/words.h"
+#include "engine/building.h"
 #include "toolchain/commands.h"
 
 static OvPgoPlan *users_plan(OvWorkspace *workspace, OvCompiler *compiler)
 {
-    return ov_pgo_plan(workspace->host, compiler, workspace->study->program->executable);
+    const OvWorkload *program = workspace->study->program;
+    /* A project compiles and runs in directories of its own choice. */
+    g_autofree char *profile = program->build
+                                   ? g_build_filename(program->directory, program->name, NULL)
+                                   : g_strdup(program->executable);
+    return ov_pgo_plan(workspace->host, compiler, profile);
 }
 
 GStrv ov_pgo_flags(OvWorkspace *workspace, OvCompiler *compiler)
@@ -81,7 +87,7 @@ static bool build_with(OvWorkspace *workspace, const OvContender *contender, cha
     ov_build_clear(build);
     build->flags = flags;
     bool built =
-        ov_builder_build(&workspace->builder, build, 1, left_s(workspace, deadline_s), error);
+        ov_build_all(workspace, &contender, build, 1, left_s(workspace, deadline_s), error);
     build->flags = NULL;
     return built;
 }
@@ -114,11 +120,11 @@ char *ov_pgo_command(OvWorkspace *workspace, const OvContender *contender)
     g_auto(GStrv) generate_flags =
         flags_with(workspace, contender, contender->trial->variant->flags, plan->generate_flags);
     g_autoptr(OvVariant) variant = training_variant(contender, plan);
-    g_autofree char *instrument = ov_build_command(program, compiler, generate_flags);
+    g_autofree char *instrument = ov_offered_build(workspace, contender, generate_flags, NULL);
     g_autofree char *run = ov_run_command(program, variant);
     g_autofree char *merge = ov_words_quote(plan->merge_argv);
     g_autofree char *optimize =
-        ov_build_command(program, compiler, contender->trial->variant->flags);
+        ov_offered_build(workspace, contender, contender->trial->variant->flags, NULL);
     return g_strdup_printf("%s && (%s > /dev/null%s) && %s%s%s", instrument, run,
                            program->expect_exit != 0 ? " || true" : "", merge, *merge ? " && " : "",
                            optimize);

@@ -3,6 +3,7 @@
 #include "engine/choice.h"
 #include "engine/counting.h"
 #include "engine/patched_build.h"
+#include "engine/project/opening.h"
 #include "profile/profiler.h"
 #include "rules/rule.h"
 
@@ -48,6 +49,9 @@ OvRun *ov_run_profiled(OvWorkspace *workspace, OvRunRequest request, OvTrial *tr
     OvRun *run = ov_runner_run(workspace->runner, &request, error);
     ov_profile_free(trial->profile);
     trial->profile = watcher.profile;
+    if (workspace->project) {
+        ov_profile_leave_project(workspace->project, trial->profile);
+    }
     for (guint i = 0; i < warnings->len; i++) {
         const OvWarning *warning = warnings->pdata[i];
         if (concerns_user(workspace, warning) &&
@@ -61,8 +65,10 @@ OvRun *ov_run_profiled(OvWorkspace *workspace, OvRunRequest request, OvTrial *tr
 double ov_profile_cost_s(const OvWorkspace *workspace, const OvContender *contender)
 {
     double run_s = contender->trial->seconds;
-    double build_s =
-        contender->choice.debug ? 0 : ov_contest_build_cost_s(workspace->contest, contender, run_s);
+    bool is_built = contender->choice.debug ||
+                    (workspace->project && workspace->project->has_debug_information &&
+                     contender == workspace->contest->baseline);
+    double build_s = is_built ? 0 : ov_contest_build_cost_s(workspace->contest, contender, run_s);
     return PROFILE_MARGIN * (build_s + run_s);
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/words.h"
 #include "engine/choice.h"
+#include "engine/project/project.h"
 #include "source/facts/calls.h"
 #include "source/parse.h"
 #include "source/units.h"
@@ -155,9 +156,11 @@ bool ov_read_source(OvWorkspace *workspace, bool use_database, GError **error)
     g_auto(
         GStrv) defining = ov_catalog_defining_flags(workspace->catalog, workspace->baseline_flags);
     OvReading *reading = workspace->reading = g_new0(OvReading, 1);
-    reading->units = ov_units_of(study->program, defining);
+    reading->units = workspace->project ? g_ptr_array_ref(workspace->project->units)
+                                        : ov_units_of(study->program, defining);
     reading->described = g_hash_table_new(NULL, NULL);
-    if (use_database) {
+    reading->has_own_flags = workspace->project != NULL;
+    if (use_database && !workspace->project) {
         take_database_flags(workspace, reading);
     }
     ov_workspace_announce(workspace, "Reading the source");

@@ -10,7 +10,7 @@ typedef struct OvReading {
     OvSourceFacts *facts;
     GHashTable *described; /* OvLoopFacts -> the study's OvSourceLoop, if it has one */
     char *features;     /* the program's, once it is diagnosed; NULL if it has no loop to tell by */
-    bool has_own_flags; /* some unit takes its flags from a compile_commands.json */
+    bool has_own_flags; /* some unit takes its flags from a compile_commands.json or a project */
 } OvReading;
 
 /* Sets the workspace's `reading`, lists the study's loops, and warns of what does not parse. With

@@ -87,7 +87,7 @@ void ov_treatment_show(const OvContest *contest, const OvTreatment *treatment, O
     g_clear_pointer(&finding->assumptions, g_strfreev);
     if (patches->len > 0) {
         finding->patch =
-            ov_patches_diff(patches, contest->study->program->directory, &(OvRefusal){0});
+            ov_patches_diff(patches, ov_patch_directory(contest->study->program), &(OvRefusal){0});
         finding->assumptions = g_strdupv(((OvPatch *)patches->pdata[0])->assumptions);
     }
 }

@@ -1,10 +1,13 @@
 #include "engine/workspace.h"
 
 #include "base/words.h"
+#include "engine/building.h"
 #include "engine/excerpts.h"
 #include "engine/git_state.h"
 #include "engine/launching.h"
 #include "engine/local_lab.h"
+#include "engine/project/executable.h"
+#include "engine/project/opening.h"
 #include "engine/reading.h"
 #include "engine/treatment.h"
 #include "machine/cgroup.h"
@@ -12,7 +15,7 @@
 #include "machine/inherited.h"
 #include "source/patch/overlay.h"
 #include "toolchain/cache.h"
-#include "toolchain/commands.h"
+
 #include "toolchain/sources.h"
 
 #include <stdlib.h>
@@ -68,8 +71,9 @@ static void lay_out_search(OvWorkspace *workspace)
     }
     space->compilers = workspace->toolchain->searched;
     ov_words_extend(&workspace->baseline_flags, workspace->toolchain->baseline_flags);
-    ov_words_extend(&workspace->baseline_flags,
-                    request->baseline_flags ? request->baseline_flags : OV_WORDS("-O2"));
+    ov_words_extend(&workspace->baseline_flags, request->baseline_flags ? request->baseline_flags
+                                                : workspace->project    ? workspace->project->tuning
+                                                                        : OV_WORDS("-O2"));
     space->plain_flags = ov_catalog_defining_flags(workspace->catalog, workspace->baseline_flags);
     ov_words_add(&space->plain_flags, "-O2");
 }
@@ -78,10 +82,11 @@ static bool prepare_program(OvWorkspace *workspace, GError **error)
 {
     const OvRequest *request = workspace->request;
     OvStudy *study = workspace->study;
-    if (study->program->run) {
+    if (study->program->run && !study->program->build) {
         return ov_existing_prepare(study->program, error);
     }
-    if (!ov_sources_prepare(study->program, error)) {
+    if (!(study->program->build ? ov_open_project(workspace, error)
+                                : ov_sources_prepare(study->program, error))) {
         return false;
     }
     if (request->toolchain) {
@@ -98,9 +103,9 @@ static bool prepare_program(OvWorkspace *workspace, GError **error)
         }
         study->target = g_strdup(workspace->target->cpu->name);
     }
-    workspace->toolchain =
-        ov_toolchain_find(workspace->host, study->program,
-                          request->target ? NULL : request->compilers, study->warnings, error);
+    workspace->toolchain = ov_toolchain_find_around(
+        workspace->host, study->program, workspace->project ? workspace->project->driver : NULL,
+        request->target ? NULL : request->compilers, study->warnings, error);
     if (workspace->toolchain) {
         note_compilers(workspace);
     }
@@ -122,6 +127,7 @@ OvWorkspace *ov_workspace_new(OvHost *host, const OvRequest *request, GError **e
     study->seed = request->seed;
     study->budget = request->budget_s;
     study->program = ov_workload_copy(request->workload);
+    workspace->catalog = ov_catalog_load();
     if (!prepare_program(workspace, error) ||
         !(workspace->topology = ov_topology_load(NULL, error))) {
         return NULL;
@@ -130,12 +136,15 @@ OvWorkspace *ov_workspace_new(OvHost *host, const OvRequest *request, GError **e
     if (!ov_launching_prepare(workspace, error)) {
         return NULL;
     }
-    workspace->catalog = ov_catalog_load();
+
     lay_out_search(workspace);
     workspace->cache = ov_cache_directory();
     workspace->builder = (OvBuilder){host, workspace->cache, study->machine->usable_threads};
     workspace->contest =
         ov_contest_new(&workspace->lab, study, workspace->catalog, request->timeout_s);
+    if (workspace->project) {
+        ov_enter_project(workspace);
+    }
     return g_steal_pointer(&workspace);
 }
 
@@ -186,7 +195,7 @@ OvPlan *ov_workspace_plan(OvWorkspace *workspace)
     plan->program = g_strdup(workspace->study->program->name);
     plan->budget = workspace->study->budget;
     plan->build_command =
-        build.compiler ? ov_build_command(build.workload, build.compiler, build.flags) : NULL;
+        build.compiler ? ov_offered_build(workspace, baseline, build.flags, NULL) : NULL;
     plan->run_command = ov_run_command(build.workload, baseline->trial->variant);
     return plan;
 }
@@ -197,6 +206,7 @@ void ov_workspace_free(OvWorkspace *workspace)
         return;
     }
     ov_store_free(workspace->store);
+    ov_project_free(workspace->project);
     ov_runner_free(workspace->runner);
     ov_contest_free(workspace->contest);
     ov_catalog_free(workspace->catalog);
@@ -262,12 +272,17 @@ bool ov_workspace_begin(OvWorkspace *workspace, GError **error)
     }
     const OvContender *baseline = workspace->contest->baseline;
     ov_inherited_warn(study->machine, baseline ? baseline->choice.threads : 0, study->warnings);
-    ov_workspace_announce(workspace, "Copying the working directory");
-    workspace->runner = ov_runner_new(workspace->host, study->program, study->warnings, error);
-    if (workspace->runner) {
-        ov_workspace_open_store(workspace);
+    if (!workspace->project) {
+        ov_workspace_announce(workspace, "Copying the working directory");
+        workspace->runner = ov_runner_new(workspace->host, study->program, study->warnings, error);
     }
-    return workspace->runner != NULL;
+    if (!workspace->runner ||
+        (workspace->project &&
+         !ov_project_confirm_executable(workspace->project, study->budget, error))) {
+        return false;
+    }
+    ov_workspace_open_store(workspace);
+    return true;
 }
 
 double ov_workspace_elapsed_s(const OvWorkspace *workspace)
@@ -332,6 +347,9 @@ OvStudy *ov_workspace_finish(OvWorkspace *workspace, const GError *failure)
         ov_warn(study->warnings, "sources_changed",
                 "the sources changed during the study, so its builds may be different programs; "
                 "repeat it");
+    }
+    if (workspace->project) {
+        ov_leave_project(workspace);
     }
     ov_workspace_save(workspace);
     tell_warnings(workspace);

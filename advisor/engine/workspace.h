@@ -25,9 +25,10 @@ typedef struct {
     OvStudy *study;
     OvTopology *topology;
     OvSeats seats;
-    OvToolchain *toolchain; /* NULL for a binary that exists */
-    OvTarget *target;       /* NULL for this machine */
-    GPtrArray *versions;    /* OvWorkload, for choices to borrow */
+    OvToolchain *toolchain;    /* NULL for a binary that exists */
+    struct OvProject *project; /* NULL unless the program has a build of its own */
+    OvTarget *target;          /* NULL for this machine */
+    GPtrArray *versions;       /* OvWorkload, for choices to borrow */
     OvCatalog *catalog;
     OvSearchSpace space;
     GStrv baseline_flags;
@@ -36,14 +37,15 @@ typedef struct {
     OvContest *contest;
     char *cache;
     OvBuilder builder;
-    OvRunner *runner; /* these two are NULL until ov_workspace_begin */
-    OvStore *store;   /* also NULL if the database cannot be used */
+    OvRunner *runner; /* NULL until ov_workspace_begin, unless there is a project */
+    OvStore *store;   /* NULL until then, and if the database cannot be used */
     gint64 started_us;
     gint64 saved_us;
     guint warnings_told;
 } OvWorkspace;
 
-/* Checks the sources and finds the compilers. Builds, runs and stores nothing. */
+/* Checks the sources and finds the compilers. Runs and stores nothing, and builds only a project.
+ */
 OvWorkspace *ov_workspace_new(OvHost *host, const OvRequest *request, GError **error);
 void ov_workspace_free(OvWorkspace *workspace);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OvWorkspace, ov_workspace_free)

@@ -245,20 +245,24 @@ static bool execute(OvRunner *runner, const OvRunRequest *request, OvCommand com
            (!runner->job || ov_job_end(runner->job, runner->stdout_path, ending, error));
 }
 
-static bool undo_last_run(OvRunner *runner, GError **error)
+static bool undo_last_run(OvRunner *runner, const char *binary, GError **error)
 {
     ov_tree_remove(runner->temporary);
-    return ov_workdir_reset(runner->workdir, error) && ov_directory_make(runner->temporary, error);
+    return ov_workdir_reset(runner->workdir, binary, error) &&
+           ov_directory_make(runner->temporary, error);
 }
 
 OvRun *ov_runner_run(OvRunner *runner, const OvRunRequest *request, GError **error)
 {
-    g_auto(GStrv) env = settings_of(request->variant);
-    ov_words_addf(&env, "TMPDIR=%s", runner->temporary);
-    g_auto(
-        GStrv) argv = argv_of(runner->workload, ov_workdir_arguments(runner->workdir), request->variant);
+    const OvRelocation *relocation = ov_workdir_relocation(runner->workdir);
+    g_auto(GStrv) env = ov_relocate_environment(relocation);
+    g_auto(GStrv) settings = settings_of(request->variant);
+    ov_words_extend(&env, settings);
+    g_auto(GStrv) words =
+        argv_of(runner->workload, ov_workdir_arguments(runner->workdir), request->variant);
+    g_auto(GStrv) argv = ov_relocate_words(relocation, words);
     OvCommand command = {.argv = argv,
-                         .executable = request->binary,
+                         .executable = runner->workload->build ? NULL : request->binary,
                          .env = env,
                          .directory = ov_workdir_path(runner->workdir),
                          .stdin_path = runner->stdin_path,
@@ -269,8 +273,9 @@ OvRun *ov_runner_run(OvRunner *runner, const OvRunRequest *request, GError **err
                          .runs_program = true};
     OvExit ending;
     /* After a limit, the room is needed before the next run: for builds, and for the database. */
-    if (!undo_last_run(runner, error) || !execute(runner, request, command, &ending, error) ||
-        (ending.limit && !undo_last_run(runner, error))) {
+    if (!undo_last_run(runner, request->binary, error) ||
+        !execute(runner, request, command, &ending, error) ||
+        (ending.limit && !undo_last_run(runner, request->binary, error))) {
         return NULL;
     }
     if (ending.left_children) {
@@ -290,6 +295,11 @@ OvRun *ov_runner_run(OvRunner *runner, const OvRunRequest *request, GError **err
 const OvJob *ov_runner_job(const OvRunner *runner)
 {
     return runner->job;
+}
+
+OvWorkdir *ov_runner_workdir(const OvRunner *runner)
+{
+    return runner->workdir;
 }
 
 const char *ov_runner_output_path(const OvRunner *runner)

@@ -3,6 +3,7 @@
 
 #include "base/process.h"
 #include "measure/job.h"
+#include "measure/workdir.h"
 #include "model/trial.h"
 #include "model/workload.h"
 
@@ -38,6 +39,8 @@ OvRun *ov_runner_run(OvRunner *runner, const OvRunRequest *request, GError **err
 
 /* The ranks of the current or last run; NULL without a launcher. */
 const OvJob *ov_runner_job(const OvRunner *runner);
+
+OvWorkdir *ov_runner_workdir(const OvRunner *runner);
 
 /* The file with the last run's standard output. */
 const char *ov_runner_output_path(const OvRunner *runner);

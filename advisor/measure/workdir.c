@@ -16,6 +16,7 @@ static const OvSurveyLimit PARENT_LIMIT = {32L << 20, 1000, true};
 
 struct OvWorkdir {
     OvMirror *mirror;
+    OvRelocation *relocation;
     char *directory; /* the user's, with links resolved */
     char *path;
     GStrv arguments;
@@ -213,6 +214,7 @@ void ov_workdir_free(OvWorkdir *workdir)
         return;
     }
     ov_mirror_free(workdir->mirror);
+    ov_relocation_free(workdir->relocation);
     free(workdir->directory);
     g_free(workdir->path);
     g_strfreev(workdir->arguments);
@@ -263,7 +265,23 @@ GPtrArray *ov_workdir_written_files(OvWorkdir *workdir, GError **error)
     return files;
 }
 
-bool ov_workdir_reset(OvWorkdir *workdir, GError **error)
+bool ov_workdir_reset(OvWorkdir *workdir, const char *binary, GError **error)
 {
+    ov_mirror_cover(workdir->mirror, binary ? ov_mirror_layer_of(workdir->mirror, binary) : NULL);
     return ov_mirror_restore(workdir->mirror, error);
+}
+
+OvMirror *ov_workdir_mirror(const OvWorkdir *workdir)
+{
+    return workdir->mirror;
+}
+
+void ov_workdir_relocate(OvWorkdir *workdir, char *const *places)
+{
+    workdir->relocation = ov_relocation_new(workdir->mirror, places);
+}
+
+const OvRelocation *ov_workdir_relocation(const OvWorkdir *workdir)
+{
+    return workdir->relocation;
 }

@@ -3,6 +3,7 @@
 
 #include "base/host.h"
 #include "measure/output.h"
+#include "measure/workdir/relocation.h"
 
 /* Above either limit, only what the arguments and --input name is copied. */
 #define OV_WORKDIR_MAX_BYTES (256L << 20)
@@ -25,5 +26,11 @@ char *const *ov_workdir_arguments(const OvWorkdir *workdir);
 /* The OvWrittenFile items created or changed since the last reset, in order of name. */
 GPtrArray *ov_workdir_written_files(OvWorkdir *workdir, GError **error);
 
-/* Undoes whatever a run wrote, changed or removed. */
-bool ov_workdir_reset(OvWorkdir *workdir, GError **error);
+/* Undoes whatever a run wrote, changed or removed. If `binary` is kept in a layer, the rest of that
+ * layer is put in place too. It may be NULL. */
+bool ov_workdir_reset(OvWorkdir *workdir, const char *binary, GError **error);
+
+/* For a project, which is built in the copy as well. The relocation is NULL until it is set. */
+OvMirror *ov_workdir_mirror(const OvWorkdir *workdir);
+void ov_workdir_relocate(OvWorkdir *workdir, char *const *places);
+const OvRelocation *ov_workdir_relocation(const OvWorkdir *workdir);

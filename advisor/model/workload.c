@@ -6,7 +6,8 @@
 
 static const OvField WORKLOAD_FIELDS[] = {
     OV_FIELD(OvWorkload, name, TEXT),       OV_FIELD(OvWorkload, executable, TEXT),
-    OV_FIELD(OvWorkload, run, TEXT),        OV_FIELD(OvWorkload, directory, TEXT),
+    OV_FIELD(OvWorkload, build, TEXT),      OV_FIELD(OvWorkload, run, TEXT),
+    OV_FIELD(OvWorkload, directory, TEXT),  OV_FIELD(OvWorkload, root, TEXT),
     OV_FIELD(OvWorkload, sources, WORDS),   OV_FIELD(OvWorkload, source_hash, TEXT),
     OV_FIELD(OvWorkload, cflags, WORDS),    OV_FIELD(OvWorkload, ldflags, WORDS),
     OV_FIELD(OvWorkload, arguments, WORDS), OV_FIELD(OvWorkload, inputs, WORDS),
@@ -97,4 +98,9 @@ char *ov_workload_relative(const OvWorkload *workload, const char *path)
 {
     g_autofree char *home = g_strconcat(workload->directory, "/", NULL);
     return g_strdup(home && g_str_has_prefix(path, home) ? path + strlen(home) : path);
+}
+
+const char *ov_patch_directory(const OvWorkload *workload)
+{
+    return workload->root ? workload->root : workload->directory;
 }

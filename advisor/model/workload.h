@@ -14,8 +14,10 @@ typedef enum {
 typedef struct {
     char *name;        /* the source that holds main */
     char *executable;  /* what the offered commands call the binary */
-    char *run;         /* in place of sources: the command that runs an existing binary */
+    char *build;       /* the shell command that builds a project */
+    char *run;         /* the command that runs what that builds, or a binary that exists */
     char *directory;   /* the working directory, which relative paths start from */
+    char *root;        /* where patches apply, if a project has its sources elsewhere */
     GStrv sources;     /* in build order */
     char *source_hash; /* of their contents */
     GStrv cflags;
@@ -46,3 +48,6 @@ bool ov_workload_splits(const OvWorkload *workload);
 
 /* `path` as the user would type it: relative, if it lies in the working directory. */
 char *ov_workload_relative(const OvWorkload *workload, const char *path);
+
+/* The directory that the paths in a patch start from. */
+const char *ov_patch_directory(const OvWorkload *workload);

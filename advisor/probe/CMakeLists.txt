@@ -11,6 +11,8 @@ target_link_libraries(libov-mpi.so PRIVATE ${CMAKE_DL_LIBS})
 ov_add_probe(ov-timer.so MODULE timer.c)
 target_link_libraries(ov-timer.so PRIVATE ${CMAKE_DL_LIBS} pthread rt)
 
+ov_add_probe(ov-shim.so MODULE shim.c)
+
 # Embedded as source, for the user's compiler. Built here only to be warned about and linted.
 add_library(ov_flop_runtime OBJECT flop_runtime.c)
 target_link_libraries(ov_flop_runtime PRIVATE ov_language ov_warnings)

@@ -19,7 +19,7 @@ double ov_now_s(void)
 
 bool ov_redirect(int target, const char *path, int flags)
 {
-    int fd = open(path, flags, 0600);
+    int fd = *path ? open(path, flags, 0600) : target;
     return fd >= 0 && (fd == target || (dup2(fd, target) >= 0 && close(fd) == 0));
 }
 

@@ -54,7 +54,8 @@ static void offer_to_oom_killer(void)
 static bool prepare(char **argv)
 {
     const int create = O_WRONLY | O_CREAT | O_TRUNC;
-    bool one_stream = strcmp(argv[OV_LAUNCH_STDOUT], argv[OV_LAUNCH_STDERR]) == 0;
+    bool one_stream =
+        *argv[OV_LAUNCH_STDOUT] && strcmp(argv[OV_LAUNCH_STDOUT], argv[OV_LAUNCH_STDERR]) == 0;
     offer_to_oom_killer();
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     if (argv[OV_LAUNCH_LARGE_STACK][0] == '1') {

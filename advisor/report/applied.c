@@ -44,14 +44,18 @@ char *ov_report_applied(const OvStudy *study, GStrv changed, char *undo_command,
 {
     const OvAdvice *advice = study->recommendation;
     if (style.format == OV_FORMAT_JSON) {
-        Applied applied = {study->study,          study->program->directory, changed,
-                           advice->build_command, advice->run_command,       undo_command,
+        Applied applied = {study->study,
+                           (char *)ov_patch_directory(study->program),
+                           changed,
+                           advice->build_command,
+                           advice->run_command,
+                           undo_command,
                            advice->costs};
         return ov_json_record(&APPLIED_TYPE, &applied);
     }
     OvPage page = ov_page_start(style);
     ov_page_say(&page, "Applied the patch of study %ld in %s. It changed:", study->study,
-                study->program->directory);
+                ov_patch_directory(study->program));
     list_changed(&page, changed);
     ov_page_say(&page, "Build and run there with:");
     ov_page_commands(&page, OV_WORDS(advice->build_command, advice->run_command));

@@ -280,4 +280,5 @@ void ov_build_clear(OvBuild *build)
 {
     g_clear_pointer(&build->binary, g_free);
     g_clear_pointer(&build->failure, g_free);
+    g_clear_pointer(&build->code_hash, g_free);
 }

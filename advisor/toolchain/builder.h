@@ -23,7 +23,8 @@ typedef struct {
 
     /* After building, `binary` or `failure` is set, or neither if the time ran out. Both owned. */
     char *binary;
-    char *failure; /* the compiler's words */
+    char *failure;   /* the compiler's words */
+    char *code_hash; /* owned; only where there is more code than the binary's */
     bool cached;
 } OvBuild;
 

@@ -147,10 +147,16 @@ bool ov_existing_prepare(OvWorkload *workload, GError **error)
     ov_words_extend(&workload->arguments, words + 1);
     ov_words_extend(&workload->arguments, more);
     g_autofree char *path = g_find_program_in_path(words[0]);
-    return path || ov_fail(error, OV_ERROR_USAGE,
-                           "--run: %s is no executable file. Build it first; one in this directory "
-                           "starts with ./",
-                           words[0]);
+    return path || workload->build ||
+           ov_fail(error, OV_ERROR_USAGE,
+                   "--run: %s is no executable file. Build it first; one in this directory "
+                   "starts with ./",
+                   words[0]);
+}
+
+char *ov_sources_hash(const OvWorkload *workload, GError **error)
+{
+    return hash_sources(workload, NULL, error);
 }
 
 bool ov_sources_unchanged(const OvWorkload *workload)

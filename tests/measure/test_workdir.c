@@ -122,7 +122,7 @@ static void restores_exactly_after_random_damage(void **state)
         g_autofree char *script =
             g_strdup_printf("set +e; %s; %s; true", first, DAMAGE[round % G_N_ELEMENTS(DAMAGE)]);
         g_free(run(&copy, script));
-        assert_true(ov_workdir_reset(copy.workdir, NULL));
+        assert_true(ov_workdir_reset(copy.workdir, NULL, NULL));
         assert_written(&copy, "");
         assert_prints(&copy, list, before);
     }
@@ -133,7 +133,7 @@ static void does_not_copy_an_untouched_file_again(void **state)
     write_file("project/in.txt", "input");
     g_auto(Copy) copy = copy_of(*state, "project", NULL, NULL);
     g_autofree char *before = run(&copy, "cat in.txt > out.txt; stat -c '%i %z' in.txt");
-    assert_true(ov_workdir_reset(copy.workdir, NULL));
+    assert_true(ov_workdir_reset(copy.workdir, NULL, NULL));
     assert_prints(&copy, "stat -c '%i %z' in.txt", before);
 }
 

@@ -86,7 +86,7 @@ static bool has_patch(const OvStudy *study)
     const OvAdvice *advice = study->recommendation;
     for (guint i = 0; advice && study->program && i < advice->files->len; i++) {
         if (((const OvFileState *)advice->files->pdata[i])->hunks) {
-            return study->program->directory != NULL;
+            return ov_patch_directory(study->program) != NULL;
         }
     }
     return false;
@@ -119,7 +119,7 @@ static bool is_as_studied(Survey *survey, const OvStudy *study, GError **error)
                             "nothing was changed: the files in %s are not as study %ld read them, "
                             "so its patch may not be safe.\n  %s\nRestore them, or run the study "
                             "again",
-                            study->program->directory, study->study, list);
+                            ov_patch_directory(study->program), study->study, list);
 }
 
 GStrv ov_study_apply(OvHost *host, const OvStudy *study, GError **error)
@@ -128,12 +128,12 @@ GStrv ov_study_apply(OvHost *host, const OvStudy *study, GError **error)
         explain_no_patch(study, error);
         return NULL;
     }
-    g_autofree char *directory = ov_real_path(study->program->directory, ".");
+    g_autofree char *directory = ov_real_path(ov_patch_directory(study->program), ".");
     if (!directory) {
         ov_fail(error, OV_ERROR_MISSING,
                 "cannot find %s, where study %ld was made: %s. Run the study again where the "
                 "sources are now",
-                study->program->directory, study->study, g_strerror(errno));
+                ov_patch_directory(study->program), study->study, g_strerror(errno));
         return NULL;
     }
     g_auto(Survey) survey = {.rewrites = g_array_new(FALSE, FALSE, sizeof(OvRewrite))};
