@@ -44,7 +44,7 @@ static int run(const OvOptions *options, GError **error)
 const OvSubcommand ov_history_command = {
     .name = "history",
     .operands = "[TEXT]",
-    .summary = "List stored studies, or those with TEXT in a source, directory or host",
+    .summary = "List stored studies, or those with TEXT in a file, folder or host",
     .takes = OV_TAKES_FILTERS | OV_TAKES_LIMIT,
     .run = run,
 };

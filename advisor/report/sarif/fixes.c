@@ -26,7 +26,7 @@ static bool in_hunk(const Reader *reader)
 static void read_row(Reader *reader, GString *text)
 {
     const char *row = *reader->row++;
-    bool is_marked = reader->line <= 2 && g_str_has_prefix(row + 1, BYTE_ORDER_MARK);
+    bool is_marked = g_str_has_prefix(row + 1, BYTE_ORDER_MARK);
     bool is_unended = *reader->row && **reader->row == '\\';
     g_string_append(text, row + 1 + (is_marked ? strlen(BYTE_ORDER_MARK) : 0));
     g_string_append(text, is_unended ? "" : "\n");

@@ -46,10 +46,11 @@ static json_t *rule_of(const OvExplanation *rule)
                      "properties", "tags", "performance", "openmp");
 }
 
+/* A time counts only if it was measured, and the results held. */
 static const OvSpeedup *measured_speedup(const OvStudy *study, const OvFinding *finding)
 {
-    bool was_run = study->mode != OV_MODE_STATIC && finding->status != OV_FINDING_PREDICTED;
-    return was_run ? finding->speedup : NULL;
+    bool counts = study->mode != OV_MODE_STATIC && finding->status <= OV_FINDING_SLOWER;
+    return counts ? finding->speedup : NULL;
 }
 
 /* "Proved: 2.10x (2.01 to 2.20) with REMEDY, against VARIANT." */
