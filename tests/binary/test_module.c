@@ -24,7 +24,9 @@ static const char program[] = "#include <stdio.h>\n"
                               "int main(int argc, char **argv) { kernel(argc); }\n";
 
 enum {
-    ADDRESS_LIMIT = 0x410000, /* above the code of a small program, PIE or not */
+    /* The code of a small program lies this near to 0, or to the fixed base if it is no PIE. */
+    REACH = 0x10000,
+    FIXED_BASE = 0x400000,
 };
 
 static OvModule *open_module(const char *path)
@@ -46,7 +48,8 @@ static OvModule *build(Fixture *fixture, const char *compiler)
 static GPtrArray *all_functions(OvModule *module)
 {
     GPtrArray *functions = g_ptr_array_new();
-    for (uint64_t address = 0; address < ADDRESS_LIMIT; address++) {
+    for (uint64_t address = 0; address < FIXED_BASE + REACH; address++) {
+        address = address == REACH ? FIXED_BASE : address;
         const OvFunction *function =
             ov_module_bytes(module, address, 1) ? ov_module_function(module, address) : NULL;
         if (function) {
@@ -116,7 +119,7 @@ static void reads_options_offsets_and_gaps(void **state)
     assert_contains(kernel->options, "-falign-functions=256");
     assert_null(ov_module_function(module, kernel->end));
     uint64_t address = 0;
-    assert_true(ov_module_address(module, kernel->start - 0x400000, &address));
+    assert_true(ov_module_address(module, kernel->start - FIXED_BASE, &address));
     assert_int_equal(address, kernel->start);
     assert_false(ov_module_address(module, 1 << 30, &address));
 }
