@@ -14,7 +14,8 @@ static const struct {
 } FORMATS[] = {
     [OV_FORMAT_TEXT] = {"text", ".txt"},     [OV_FORMAT_JSON] = {"json", ".json"},
     [OV_FORMAT_CSV] = {"csv", ".csv"},       [OV_FORMAT_MARKDOWN] = {"markdown", ".md"},
-    [OV_FORMAT_SARIF] = {"sarif", ".sarif"}, [OV_FORMAT_PATCH] = {"patch", ".patch"},
+    [OV_FORMAT_SARIF] = {"sarif", ".sarif"}, [OV_FORMAT_HTML] = {"html", ".html"},
+    [OV_FORMAT_PATCH] = {"patch", ".patch"},
 };
 
 GStrv ov_format_names(void)
@@ -47,12 +48,10 @@ static bool choose_format(const OvOptions *options, OvFormat *format, GError **e
             return true;
         }
     }
-    const char *wanted =
-        !options->format && g_str_has_suffix(file, ".html") ? "html" : options->format;
-    return !wanted ||
+    return !options->format ||
            ov_fail(error, OV_ERROR_USAGE,
-                   "there is no format %s; choose text, json, csv, markdown, sarif or patch",
-                   wanted);
+                   "there is no format %s; choose text, json, csv, markdown, html, sarif or patch",
+                   options->format);
 }
 
 static bool is_same_file(const char *a, const char *b)

@@ -122,7 +122,7 @@ static void show_view(OvPage *page, const View *view, const GPtrArray *trials)
     ov_page_table(page, &table);
 }
 
-static GPtrArray *profiled_trials(const OvStudy *study)
+GPtrArray *ov_profiled_trials(const OvStudy *study)
 {
     GPtrArray *trials = ov_all_trials(study);
     for (guint i = trials->len; i-- > 0;) {
@@ -135,7 +135,7 @@ static GPtrArray *profiled_trials(const OvStudy *study)
 
 void ov_section_hot_functions(OvPage *page, const OvStudy *study)
 {
-    g_autoptr(GPtrArray) trials = profiled_trials(study);
+    g_autoptr(GPtrArray) trials = ov_profiled_trials(study);
     if (trials->len > 0) {
         show_view(page, &(View){"Where the time goes, by # of the table below", 0, 2, 5}, trials);
     }
@@ -188,7 +188,7 @@ static void show_ranking(OvPage *page, const OvStudy *study)
 
 void ov_section_comparison(OvPage *page, const OvStudy *study)
 {
-    g_autoptr(GPtrArray) trials = profiled_trials(study);
+    g_autoptr(GPtrArray) trials = ov_profiled_trials(study);
     if (page->style.format == OV_FORMAT_CSV) {
         show_view(page, &(View){"", 0, G_N_ELEMENTS(METRICS), G_MAXUINT}, trials);
         return;

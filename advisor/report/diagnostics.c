@@ -77,22 +77,32 @@ static void show_as_csv(OvPage *page, const OvStudy *study)
     ov_page_table(page, &table);
 }
 
+void ov_section_prediction(OvPage *page, const OvStudy *study)
+{
+    if (study->recommendation) {
+        show_prediction(page, study);
+        ov_section_evidence(page, study);
+    }
+}
+
 void ov_section_diagnostics(OvPage *page, const OvStudy *study)
 {
     if (page->style.format == OV_FORMAT_CSV) {
         show_as_csv(page, study);
         return;
     }
-    if (study->recommendation) {
-        show_prediction(page, study);
-        ov_section_evidence(page, study);
-    }
+    ov_section_prediction(page, study);
     if (study->findings->len > 0) {
         ov_page_heading(page, "Findings, the likeliest to matter first");
     }
     for (guint i = 0; i < study->findings->len; i++) {
         show_finding(page, study, study->findings->pdata[i]);
     }
+    ov_section_innermost_loops(page, study);
+}
+
+void ov_section_innermost_loops(OvPage *page, const OvStudy *study)
+{
     if (study->target) {
         ov_section_loops_side_by_side(page, study);
         return;

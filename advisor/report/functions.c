@@ -147,16 +147,8 @@ static void add_function(Listing *listing, const OvRow *row)
     add_loops(listing, row, OV_UNKNOWN, 1);
 }
 
-static void add_notes(OvPage *page, const Listing *listing)
+static void explain_counters(OvPage *page, const OvProfile *profile)
 {
-    const OvProfile *profile = listing->profile;
-    ov_page_item(
-        page, "max s: the busiest thread's time. dev: deviation over threads. vec, use: percent of "
-              "instructions that are vector, and of the vector length used.");
-    if (listing->hidden_percent > 0) {
-        ov_page_item(page, "Smaller functions have %.1f%% together; CSV and JSON list them.",
-                     listing->hidden_percent);
-    }
     if (profile->flops_source) {
         ov_page_item(page, "GFLOP/s: executed operations, from %s.",
                      g_str_equal(profile->flops_source, "counters") ? "hardware counters"
@@ -168,6 +160,18 @@ static void add_notes(OvPage *page, const Listing *listing)
     if (profile->counters_unavailable) {
         ov_page_item(page, "IPC and cache misses unavailable: %s.", profile->counters_unavailable);
     }
+}
+
+static void add_notes(OvPage *page, const Listing *listing)
+{
+    ov_page_item(
+        page, "max s: the busiest thread's time. dev: deviation over threads. vec, use: percent of "
+              "instructions that are vector, and of the vector length used.");
+    if (listing->hidden_percent > 0) {
+        ov_page_item(page, "Smaller functions have %.1f%% together; CSV and JSON list them.",
+                     listing->hidden_percent);
+    }
+    explain_counters(page, listing->profile);
     for (guint i = 0; i < listing->options->len; i++) {
         ov_page_item(page, "[%u] %s", i + 1, (char *)listing->options->pdata[i]);
     }
@@ -175,6 +179,10 @@ static void add_notes(OvPage *page, const Listing *listing)
 
 void ov_section_functions(OvPage *page, const OvStudy *study, const OvProfile *profile)
 {
+    if (ov_page_view(page, "tree")) {
+        explain_counters(page, profile);
+        return;
+    }
     bool csv = page->style.format == OV_FORMAT_CSV;
     g_autoptr(GPtrArray) options = g_ptr_array_new();
     Listing listing = {.study = study,

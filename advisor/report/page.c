@@ -2,6 +2,7 @@
 
 #include "base/words.h"
 #include "report/escape.h"
+#include "report/html.h"
 #include "report/wrap.h"
 
 #include <string.h>
@@ -11,15 +12,51 @@ enum {
 };
 
 static const char *const TONE_CODES[] = {"\033[1m", "\033[1;32m", "\033[1;31m"};
+static const char *const TONE_NAMES[] = {"plain", "good", "bad"};
 static const char RESET_CODE[] = "\033[0m";
 
 OvPage ov_page_start(OvStyle style)
 {
-    return (OvPage){style, g_string_new(NULL)};
+    return (OvPage){style, g_string_new(NULL),
+                    style.format == OV_FORMAT_HTML ? json_array() : NULL};
+}
+
+json_t *ov_page_string(const char *text)
+{
+    g_autofree char *printable = text ? ov_printable(text) : NULL;
+    return text ? json_string(printable) : json_null();
+}
+
+void ov_page_record(OvPage *page, const char *kind, json_t *members)
+{
+    json_object_set_new(members, "kind", json_string(kind));
+    json_array_append_new(page->blocks, members);
+}
+
+static void record_text(OvPage *page, const char *kind, const char *text)
+{
+    ov_page_record(page, kind, json_pack("{so}", "text", ov_page_string(text)));
+}
+
+bool ov_page_view(OvPage *page, const char *name)
+{
+    if (page->blocks) {
+        ov_page_record(page, "view", json_pack("{ss}", "name", name));
+    }
+    return page->blocks != NULL;
+}
+
+guint ov_page_room(const OvPage *page, guint in_text)
+{
+    return page->blocks ? G_MAXINT : in_text;
 }
 
 char *ov_page_finish(OvPage *page)
 {
+    if (page->blocks) {
+        g_string_free(g_steal_pointer(&page->out), TRUE);
+        return ov_html_document(g_steal_pointer(&page->blocks), NULL, "");
+    }
     while (g_str_has_suffix(page->out->str, "\n\n")) {
         g_string_truncate(page->out, page->out->len - 1);
     }
@@ -51,12 +88,19 @@ static void emphasize(OvPage *page, OvTone tone, const char *marks, const char *
 
 void ov_page_title(OvPage *page, OvTone tone, const char *text)
 {
+    if (page->blocks) {
+        ov_page_record(page, "title",
+                       json_pack("{soss}", "text", ov_page_string(text), "tone", TONE_NAMES[tone]));
+    }
     emphasize(page, tone, "#", text);
     leave_blank_line(page);
 }
 
 void ov_page_heading(OvPage *page, const char *text)
 {
+    if (page->blocks && g_strcmp0(text, page->section) != 0) {
+        record_text(page, "heading", text);
+    }
     emphasize(page, OV_TONE_PLAIN, "##", text);
 }
 
@@ -67,7 +111,9 @@ static void write_prose(OvPage *page, bool is_item, const char *format, va_list 
     if (!is_item) {
         leave_blank_line(page);
     }
-    if (page->style.format == OV_FORMAT_MARKDOWN) {
+    if (page->blocks) {
+        record_text(page, is_item ? "item" : "say", text);
+    } else if (page->style.format == OV_FORMAT_MARKDOWN) {
         g_autofree char *escaped = ov_markdown_text(text);
         bool is_nested = is_item && text[0] == ' ';
         g_string_append_printf(page->out, is_item ? "%s- %s\n" : "%s%s\n\n", is_nested ? "  " : "",
@@ -114,7 +160,10 @@ void ov_page_diagnostic(OvPage *page, const char *format, ...)
 void ov_page_verbatim(OvPage *page, const char *text)
 {
     bool markdown = page->style.format == OV_FORMAT_MARKDOWN;
-    if (page->style.format == OV_FORMAT_CSV) {
+    if (page->blocks) {
+        record_text(page, "verbatim", text);
+    }
+    if (page->blocks || page->style.format == OV_FORMAT_CSV) {
         return;
     }
     g_autofree char *printable = ov_printable(text);
@@ -133,6 +182,14 @@ void ov_page_verbatim(OvPage *page, const char *text)
 
 void ov_page_commands(OvPage *page, char *const *commands)
 {
+    if (page->blocks) {
+        json_t *lines = json_array();
+        for (; *commands; commands++) {
+            json_array_append_new(lines, ov_page_string(*commands));
+        }
+        ov_page_record(page, "commands", json_pack("{so}", "lines", lines));
+        return;
+    }
     g_autoptr(GString) block = g_string_new(NULL);
     bool text = page->style.format == OV_FORMAT_TEXT;
     for (; *commands; commands++) {

@@ -1,12 +1,16 @@
 /* Lays out headings, prose, commands and tables as text in 80 columns, or as Markdown. As CSV only
- * the tables appear. Whatever is passed in stays text in each. */
+ * the tables appear. For HTML they are recorded as blocks, which web/blocks.js draws.
+ * Whatever is passed in stays text in each. */
 #pragma once
 
+#include "model/record_json.h"
 #include "report/report.h"
 
 typedef struct {
     OvStyle style;
     GString *out;
+    json_t *blocks;      /* NULL unless it is HTML */
+    const char *section; /* of an HTML page: a heading that repeats it is left out */
 } OvPage;
 
 typedef enum {
@@ -36,6 +40,18 @@ void ov_page_commands(OvPage *page, char *const *commands);
 
 /* A paragraph that ends in a command, which gets its own lines unless it is short and plain. */
 void ov_page_offer(OvPage *page, const char *lead, const char *command);
+
+/* Whether the page draws this view of the study itself, in place of the caller's table. */
+bool ov_page_view(OvPage *page, const char *name);
+
+/* How many rows or characters to show: `in_text`, but an HTML page has room for all. */
+guint ov_page_room(const OvPage *page, guint in_text);
+
+/* Adds a block to an HTML page. It takes `members`. */
+void ov_page_record(OvPage *page, const char *kind, json_t *members);
+
+/* Printable text for a block; null for NULL. */
+json_t *ov_page_string(const char *text);
 
 typedef struct {
     GStrv header;

@@ -18,7 +18,7 @@ char *ov_profile_headline(const OvStudy *study)
                            built ? study->baseline->label : "", most);
 }
 
-static void show_time(OvPage *page, const OvProfile *profile)
+void ov_section_time(OvPage *page, const OvProfile *profile)
 {
     const struct {
         const char *name;
@@ -50,7 +50,9 @@ static void show_time(OvPage *page, const OvProfile *profile)
                                    ov_category_names[category], percent);
         }
     }
-    ov_page_item(page, "Categories: %s.", line->len > 0 ? line->str : "unknown");
+    if (!page->blocks) { /* which has a bar of them */
+        ov_page_item(page, "Categories: %s.", line->len > 0 ? line->str : "unknown");
+    }
     if (profile->samples > 0 && !isnan(profile->rate_hz)) {
         ov_page_item(page, "%ld samples by %s at %.0f Hz.", profile->samples, profile->method,
                      profile->rate_hz);
@@ -60,7 +62,7 @@ static void show_time(OvPage *page, const OvProfile *profile)
 void ov_section_profile(OvPage *page, const OvStudy *study)
 {
     const OvProfile *profile = study->baseline->profile;
-    show_time(page, profile);
+    ov_section_time(page, profile);
     ov_section_findings(page, study);
     ov_section_ranks(page, profile);
     ov_section_functions(page, study, profile);

@@ -32,24 +32,25 @@ static void show_ranks(OvPage *page, const GPtrArray *ranks)
 {
     OvTable table = ov_table_start("rank|s|work s|MPI s|start s|CPU s|threads|wait s|balance|host",
                                    "rrrrrrrrrn");
+    bool lists_all = ranks->len <= ov_page_room(page, LISTED_RANKS);
     const OvRank *most = ranks->pdata[0];
     const OvRank *least = most;
     for (guint i = 0; i < ranks->len; i++) {
         const OvRank *rank = ranks->pdata[i];
         most = busy_s(rank) > busy_s(most) ? rank : most;
         least = busy_s(rank) < busy_s(least) ? rank : least;
-        if (ranks->len <= LISTED_RANKS) {
+        if (lists_all) {
             add_rank(&table, rank, "");
         }
     }
-    if (ranks->len > LISTED_RANKS) {
+    if (!lists_all) {
         add_rank(&table, most, ", the busiest");
         add_rank(&table, least, ", the idlest");
     }
     ov_page_table(page, &table);
     ov_page_item(page, "start: MPI_Init and MPI_Finalize. wait, balance: between the rank's own "
                        "threads, at OpenMP barriers.");
-    if (ranks->len > LISTED_RANKS) {
+    if (!lists_all) {
         ov_page_item(page, "CSV and JSON list all %u ranks.", ranks->len);
     }
 }
@@ -57,7 +58,7 @@ static void show_ranks(OvPage *page, const GPtrArray *ranks)
 static void show_calls(OvPage *page, const GPtrArray *calls)
 {
     OvTable table = ov_table_start("sum s|max s|calls|MPI function", "rrrn");
-    for (guint i = 0; i < MIN(calls->len, LISTED_CALLS); i++) {
+    for (guint i = 0; i < MIN(calls->len, ov_page_room(page, LISTED_CALLS)); i++) {
         const OvMpiCall *call = calls->pdata[i];
         ov_table_row(&table);
         ov_table_take(&table, ov_figure_fixed(call->seconds, 3));
@@ -83,6 +84,7 @@ void ov_section_ranks(OvPage *page, const OvProfile *profile)
     } else {
         ov_page_item(page, "Time in MPI and the balance between ranks are unknown.");
     }
+    ov_page_view(page, "ranks");
     show_ranks(page, profile->ranks);
     if (mpi && mpi->calls->len > 0) {
         show_calls(page, mpi->calls);

@@ -80,26 +80,37 @@ static void add_ranks(OvTable *table, const GPtrArray *ranks)
     }
 }
 
-static void add_region(OvTable *table, const OvStudy *study, const OvRegion *region)
+char *ov_region_name(const OvStudy *study, const OvRegion *region)
 {
     g_autofree char *place =
         ov_figure_place(study->program, region->file, region->line, OV_UNKNOWN);
     g_autofree char *function = ov_shortened(region->function ? region->function : "?", 40);
+    return g_strdup_printf("%s%s%s%s%s%s", place ? place : "", place ? " " : "", function,
+                           region->has_tasks ? ", has tasks" : "",
+                           region->has_nested ? ", opens regions" : "",
+                           region->is_nested ? ", nested" : "");
+}
+
+char *ov_barrier_name(const OvBarrier *barrier)
+{
+    return barrier->line > 0 && barrier->kind != OV_BARRIER_CLOSING
+               ? g_strdup_printf("line %ld: %s", barrier->line, BARRIER_WORDS[barrier->kind])
+               : g_strdup(BARRIER_WORDS[barrier->kind]);
+}
+
+static void add_region(OvTable *table, const OvStudy *study, const OvRegion *region)
+{
     add_line(table, region->seconds, region->calls, region->work_seconds, region->wait_seconds,
              region->load_balance);
-    ov_table_cell(table, "%s%s%s%s%s%s", place ? place : "", place ? " " : "", function,
-                  region->has_tasks ? ", has tasks" : "",
-                  region->has_nested ? ", opens regions" : "", region->is_nested ? ", nested" : "");
+    ov_table_take(table, ov_region_name(study, region));
     add_ranks(table, region->ranks);
     add_threads(table, region->per_thread);
     for (guint i = 0; region->barriers->len > 1 && i < region->barriers->len; i++) {
         const OvBarrier *barrier = region->barriers->pdata[i];
-        g_autofree char *line = barrier->line > 0 && barrier->kind != OV_BARRIER_CLOSING
-                                    ? g_strdup_printf("line %ld: ", barrier->line)
-                                    : NULL;
+        g_autofree char *name = ov_barrier_name(barrier);
         add_line(table, NAN, barrier->calls, barrier->work_seconds, barrier->wait_seconds,
                  barrier->load_balance);
-        ov_table_cell(table, "  %s%s", line ? line : "", BARRIER_WORDS[barrier->kind]);
+        ov_table_cell(table, "  %s", name);
     }
 }
 
@@ -148,6 +159,9 @@ void ov_section_regions(OvPage *page, const OvStudy *study, const OvProfile *pro
         "%.2fx with the serial part spread as well.",
         openmp->speedup_perfect_openmp, openmp->speedup_perfect_balance,
         openmp->speedup_perfect_distribution);
+    if (ov_page_view(page, "regions")) {
+        return;
+    }
     OvTable table = ov_table_start("seconds|calls|work s|wait s|balance|region", "rrrrrn");
     for (guint i = 0; i < MIN(profile->regions->len, SHOWN_REGIONS); i++) {
         add_region(&table, study, profile->regions->pdata[i]);

@@ -9,6 +9,7 @@ typedef enum {
     OV_FORMAT_JSON,
     OV_FORMAT_CSV,
     OV_FORMAT_MARKDOWN,
+    OV_FORMAT_HTML,
     OV_FORMAT_SARIF, /* of a study: its findings */
     OV_FORMAT_PATCH, /* of a study: the recommended one alone */
 } OvFormat;

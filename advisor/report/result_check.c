@@ -22,20 +22,20 @@ static void show_largest_difference(OvPage *page, const OvStudy *study)
 
 static void show_set_aside(OvPage *page, const GPtrArray *set_aside)
 {
+    guint shown = ov_page_room(page, SHOWN_SET_ASIDE);
     OvTable table = ov_table_start("set aside as|where|first such line", "lll");
-    for (guint i = 0; i < MIN(set_aside->len, SHOWN_SET_ASIDE); i++) {
+    for (guint i = 0; i < MIN(set_aside->len, shown); i++) {
         const OvSetAside *item = set_aside->pdata[i];
         g_autofree char *text = g_strstrip(ov_printable(item->text ? item->text : ""));
-        g_autofree char *place = ov_shortened(item->place, SHOWN_PLACE);
+        g_autofree char *place = ov_shortened(item->place, ov_page_room(page, SHOWN_PLACE));
         ov_table_row(&table);
         ov_table_cell(&table, "%s", item->reason);
         ov_table_cell(&table, item->line > 0 ? "%s:%ld" : "%s", place, item->line);
-        ov_table_take(&table, ov_shortened(text, SHOWN_CHARACTERS));
+        ov_table_take(&table, ov_shortened(text, ov_page_room(page, SHOWN_CHARACTERS)));
     }
     ov_page_table(page, &table);
-    if (set_aside->len > SHOWN_SET_ASIDE) {
-        ov_page_item(page, "and %u more; --format json lists them all",
-                     set_aside->len - SHOWN_SET_ASIDE);
+    if (set_aside->len > shown) {
+        ov_page_item(page, "and %u more; --format json lists them all", set_aside->len - shown);
     }
 }
 

@@ -127,7 +127,7 @@ static OvTable start_table(bool csv, bool has_ranks)
                      : ov_table_start(COLUMNS "|results", "rlrlrrrn");
 }
 
-void ov_section_scaling(OvPage *page, const OvStudy *study)
+void ov_section_curves(OvPage *page, const OvStudy *study)
 {
     bool csv = page->style.format == OV_FORMAT_CSV;
     OvTable table = start_table(csv, study->program->launcher != NULL);
@@ -136,11 +136,16 @@ void ov_section_scaling(OvPage *page, const OvStudy *study)
     }
     ov_page_table(page, &table);
     ov_show_trial_faults(page, study);
-    if (csv) {
-        return;
-    }
     for (guint i = 0; i < study->scaling->len; i++) {
         describe_curve(page, study->scaling->pdata[i]);
+    }
+}
+
+void ov_section_scaling(OvPage *page, const OvStudy *study)
+{
+    ov_section_curves(page, study);
+    if (page->style.format == OV_FORMAT_CSV) {
+        return;
     }
     ov_section_findings(page, study);
     for (guint i = 0; i < study->trials->len; i++) {

@@ -3,6 +3,11 @@
 
 #include "report/page.h"
 
+/* Every report's: the headline, with its origin and error; the warnings; the totals. */
+void ov_section_opening(OvPage *page, const OvStudy *study);
+void ov_section_warnings(OvPage *page, const OvStudy *study);
+void ov_section_footer(OvPage *page, const OvStudy *study);
+
 /* The main command's: the verdict, and the commands with what they cost. */
 char *ov_advice_headline(const OvStudy *study);
 void ov_section_advice(OvPage *page, const OvStudy *study);
@@ -16,9 +21,20 @@ void ov_section_result_check(OvPage *page, const OvStudy *study);
 void ov_section_trials(OvPage *page, const OvStudy *study);
 void ov_section_hot_functions(OvPage *page, const OvStudy *study);
 
+/* A finding's words: what came of it; the build that shows it, or NULL for the baseline; what was
+ * tried or could be gained, or NULL; and its evidence and message as sentences. */
+char *ov_finding_status(const OvFinding *finding);
+const char *ov_finding_build(const OvStudy *study, const OvFinding *finding);
+char *ov_finding_change(const OvStudy *study, const OvFinding *finding);
+char *ov_finding_account(const OvFinding *finding);
+
+char *ov_region_name(const OvStudy *study, const OvRegion *region);
+char *ov_barrier_name(const OvBarrier *barrier);
+
 /* These need a profile of the baseline. */
 char *ov_profile_headline(const OvStudy *study);
 void ov_section_profile(OvPage *page, const OvStudy *study);
+void ov_section_time(OvPage *page, const OvProfile *profile);
 void ov_section_functions(OvPage *page, const OvStudy *study, const OvProfile *profile);
 void ov_section_ranks(OvPage *page, const OvProfile *profile);
 void ov_section_regions(OvPage *page, const OvStudy *study, const OvProfile *profile);
@@ -26,6 +42,7 @@ void ov_section_topology(OvPage *page, const char *heading, const OvProfile *pro
 
 /* The headlines need a curve, and a timed trial. */
 char *ov_scaling_headline(const OvStudy *study);
+void ov_section_curves(OvPage *page, const OvStudy *study);
 void ov_section_scaling(OvPage *page, const OvStudy *study);
 char *ov_comparison_headline(const OvStudy *study);
 void ov_section_comparison(OvPage *page, const OvStudy *study);
@@ -34,6 +51,7 @@ void ov_section_comparison(OvPage *page, const OvStudy *study);
 
 /* The baseline, then the others. */
 GPtrArray *ov_all_trials(const OvStudy *study);
+GPtrArray *ov_profiled_trials(const OvStudy *study);
 
 /* Of those whose results are not known to differ; NULL if none was timed. */
 const OvTrial *ov_fastest_trial(const OvStudy *study);
@@ -56,6 +74,8 @@ void ov_section_roofline(OvPage *page, const OvStudy *study);
 /* A static study's. */
 char *ov_static_headline(const OvStudy *study);
 void ov_section_diagnostics(OvPage *page, const OvStudy *study);
+void ov_section_prediction(OvPage *page, const OvStudy *study);
+void ov_section_innermost_loops(OvPage *page, const OvStudy *study);
 void ov_section_evidence(OvPage *page, const OvStudy *study);
 
 /* What the compilers made of the loops. */

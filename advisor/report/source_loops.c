@@ -115,7 +115,7 @@ void ov_section_hot_loops(OvPage *page, const OvStudy *study)
     g_autofree char *heading = g_strdup_printf("Hot loops, under %s", flags);
     ov_page_heading(page, heading);
     OvTable table = ov_table_start("% time|loop|code", "rll");
-    for (guint i = 0; i < MIN(hot->len, MOST_HOT_LOOPS); i++) {
+    for (guint i = 0; i < MIN(hot->len, ov_page_room(page, MOST_HOT_LOOPS)); i++) {
         const OvSourceLoop *loop = hot->pdata[i];
         ov_table_row(&table);
         ov_table_take(&table, ov_figure_fixed(loop->coverage, 0));
@@ -194,7 +194,7 @@ void ov_section_roofline(OvPage *page, const OvStudy *study)
     ov_page_heading(page, heading);
     OvTable table =
         ov_table_start("% time|loop|flop/byte|GFLOP/s|limit|% of it|bound by", "rlrrrrl");
-    for (guint i = 0; i < MIN(placed->len, MOST_HOT_LOOPS); i++) {
+    for (guint i = 0; i < MIN(placed->len, ov_page_room(page, MOST_HOT_LOOPS)); i++) {
         const OvSourceLoop *loop = placed->pdata[i];
         const OvRooflinePoint *point = loop->roofline;
         ov_table_row(&table);

@@ -1,11 +1,12 @@
 #include "base/words.h"
+#include "report/html.h"
 #include "report/jobs.h"
 #include "report/json.h"
 #include "report/sarif/sarif.h"
 #include "report/sections.h"
 #include "source/patch/diff.h"
 
-static void show_warnings(OvPage *page, const OvStudy *study)
+void ov_section_warnings(OvPage *page, const OvStudy *study)
 {
     bool headed = false;
     for (guint i = 0; i < study->warnings->len; i++) {
@@ -67,7 +68,7 @@ static char *patch_of(const OvStudy *study)
     return patch;
 }
 
-static void show_footer(OvPage *page, const OvStudy *study)
+void ov_section_footer(OvPage *page, const OvStudy *study)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     if (study->mode == OV_MODE_STATIC) {
@@ -80,9 +81,10 @@ static void show_footer(OvPage *page, const OvStudy *study)
                         study->builds, study->builds == 1 ? "" : "s", study->runs,
                         study->runs == 1 ? "" : "s", study->seconds);
     }
-    if (text->len > 0 && study->study > 0) {
-        g_autofree char *command = ov_study_command(page, study, "report");
-        ov_page_offer(page, g_string_append(text, " Again:")->str, command);
+    if (study->study > 0 && page->style.format != OV_FORMAT_HTML) {
+        g_autofree char *report = ov_study_command(page, study, "report");
+        g_autofree char *command = g_strconcat(report, " -o report.html", NULL);
+        ov_page_offer(page, g_strchug(g_string_append(text, " Details:")->str), command);
     } else if (text->len > 0) {
         ov_page_say(page, "%s", text->str);
     }
@@ -151,7 +153,7 @@ static void show_advice(OvPage *page, const OvStudy *study)
         ov_section_advice(page, study);
         ov_section_findings(page, study);
         ov_section_patch(page, study);
-        show_warnings(page, study);
+        ov_section_warnings(page, study);
         ov_section_result_check(page, study);
         ov_section_hot_loops(page, study);
         ov_section_roofline(page, study);
@@ -176,7 +178,26 @@ static void show_measurements(OvPage *page, const OvStudy *study)
         ov_section_profile(page, study);
         ov_section_roofline(page, study);
     }
-    show_warnings(page, study);
+    ov_section_warnings(page, study);
+}
+
+void ov_section_opening(OvPage *page, const OvStudy *study)
+{
+    g_autofree char *headline = ov_report_headline(study);
+    bool faster = study->recommendation && study->recommendation->verdict == OV_VERDICT_FASTER;
+    ov_page_title(page,
+                  study->error ? OV_TONE_BAD
+                  : faster     ? OV_TONE_GOOD
+                               : OV_TONE_PLAIN,
+                  headline);
+    g_autofree char *origin = origin_of(study);
+    if (origin) {
+        ov_page_say(page, "%s", origin);
+        g_string_append(page->out, page->style.format == OV_FORMAT_TEXT ? "\n" : "");
+    }
+    if (study->error) {
+        ov_page_verbatim(page, study->error);
+    }
 }
 
 char *ov_report_study(const OvStudy *study, OvStyle style)
@@ -187,32 +208,21 @@ char *ov_report_study(const OvStudy *study, OvStyle style)
     if (style.format == OV_FORMAT_SARIF) {
         return ov_sarif_study(study);
     }
+    if (style.format == OV_FORMAT_HTML) {
+        return ov_html_study(study, style);
+    }
     if (style.format == OV_FORMAT_PATCH) {
         return patch_of(study);
     }
     OvPage page = ov_page_start(style);
-    g_autofree char *headline = ov_report_headline(study);
-    bool faster = study->recommendation && study->recommendation->verdict == OV_VERDICT_FASTER;
-    ov_page_title(&page,
-                  study->error ? OV_TONE_BAD
-                  : faster     ? OV_TONE_GOOD
-                               : OV_TONE_PLAIN,
-                  headline);
-    g_autofree char *origin = origin_of(study);
-    if (origin) {
-        ov_page_say(&page, "%s", origin);
-        g_string_append(page.out, style.format == OV_FORMAT_TEXT ? "\n" : "");
-    }
-    if (study->error) {
-        ov_page_verbatim(&page, study->error);
-    }
+    ov_section_opening(&page, study);
     if (study->mode == OV_MODE_STATIC) {
         ov_section_diagnostics(&page, study);
-        show_warnings(&page, study);
+        ov_section_warnings(&page, study);
     } else if (study->baseline) {
         (is_command(study, "advise") ? show_advice : show_measurements)(&page, study);
     }
     ov_section_jobs(&page, study);
-    show_footer(&page, study);
+    ov_section_footer(&page, study);
     return ov_page_finish(&page);
 }

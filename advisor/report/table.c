@@ -94,10 +94,25 @@ static void write_markdown(GString *out, const OvTable *table)
     g_string_append_c(out, '\n');
 }
 
+static void record_table(OvPage *page, const OvTable *table)
+{
+    json_t *rows = json_array();
+    for (guint row = 0; row < table->rows->len; row++) {
+        json_t *cells = json_array();
+        for (char **cell = table->rows->pdata[row]; *cell; cell++) {
+            json_array_append_new(cells, ov_page_string(shown(*cell, NULL)));
+        }
+        json_array_append_new(rows, cells);
+    }
+    ov_page_record(page, "table", json_pack("{ssso}", "alignment", table->alignment, "rows", rows));
+}
+
 void ov_page_table(OvPage *page, OvTable *table)
 {
     g_ptr_array_insert(table->rows, 0, table->header);
-    if (page->style.format == OV_FORMAT_MARKDOWN) {
+    if (page->blocks) {
+        record_table(page, table);
+    } else if (page->style.format == OV_FORMAT_MARKDOWN) {
         write_markdown(page->out, table);
     } else if (page->style.format == OV_FORMAT_TEXT) {
         write_text(page->out, table);

@@ -116,9 +116,11 @@ void ov_section_topology(OvPage *page, const char *heading, const OvProfile *pro
         return;
     }
     ov_page_heading(page, heading);
-    OvTable table = ov_table_start("time %|where", "rn");
-    add_branch(&table, view, view->tree, 0);
-    ov_page_table(page, &table);
+    if (!ov_page_view(page, "topology")) {
+        OvTable table = ov_table_start("time %|where", "rn");
+        add_branch(&table, view, view->tree, 0);
+        ov_page_table(page, &table);
+    }
     if (view->threads->len > 1 && !ov_profile_is_imported(profile) &&
         view->migrated_threads + view->unbound_threads + view->shared_cores > 0) {
         ov_page_item(page, "Working threads: %u; unbound: %ld; migrated: %ld. Shared cores: %ld.",
