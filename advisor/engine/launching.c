@@ -4,6 +4,7 @@
 #include "base/words.h"
 #include "engine/splits.h"
 #include "machine/describe.h"
+#include "measure/workdir.h"
 
 #include <string.h>
 
@@ -64,8 +65,9 @@ static Rehearsal summarize(const GArray *ranks, long usable_cpus)
     return seen;
 }
 
-/* Starts `true` in place of the program. */
-static bool rehearse(OvWorkspace *workspace, long ranks, Rehearsal *seen, GError **error)
+/* Starts `true` in place of the program, in a private copy: the launcher may write files. */
+static bool rehearse(OvWorkspace *workspace, const OvWorkdir *copy, long ranks, Rehearsal *seen,
+                     GError **error)
 {
     const OvStudy *study = workspace->study;
     g_auto(GStrv) launcher = ov_words_for_split(study->program->launcher, ranks, 1);
@@ -78,7 +80,7 @@ static bool rehearse(OvWorkspace *workspace, long ranks, Rehearsal *seen, GError
     }
     g_autofree char *log = g_build_filename(logs, "log", NULL);
     OvCommand command = {.argv = OV_WORDS("true"),
-                         .directory = study->program->directory,
+                         .directory = ov_workdir_path(copy),
                          .stdout_path = log,
                          .stderr_path = log,
                          .timeout_s = fmax(LEAST_TIMEOUT_S, workspace->request->timeout_s),
@@ -94,9 +96,10 @@ static bool rehearse(OvWorkspace *workspace, long ranks, Rehearsal *seen, GError
         return refused(quoted, &ending, log, error);
     }
     return ranks == 0 || ranks == records->len ||
-           ov_fail(error, OV_ERROR_USAGE,
-                   "`%s` started %u ranks, not %ld; {ranks} must stand for the number of all ranks",
-                   quoted, records->len, ranks);
+           ov_fail(
+               error, OV_ERROR_USAGE,
+               "`%s` started %u rank%s, not %ld; {ranks} must stand for the number of all ranks",
+               quoted, records->len, records->len == 1 ? "" : "s", ranks);
 }
 
 static bool chooses_binding(char *const *launcher)
@@ -109,14 +112,15 @@ static bool chooses_binding(char *const *launcher)
 }
 
 /* Left alone, Open MPI binds each of one or two ranks to one core, threads and all. */
-static bool unbind(OvWorkspace *workspace, long ranks, Rehearsal *seen, GError **error)
+static bool unbind(OvWorkspace *workspace, const OvWorkdir *copy, long ranks, Rehearsal *seen,
+                   GError **error)
 {
     OvWorkload *program = workspace->study->program;
     Rehearsal bound = *seen;
     g_auto(GStrv) given = g_strdupv(program->launcher);
     ov_words_extend(&program->launcher, OV_WORDS("--bind-to", "none"));
     g_autoptr(GError) failure = NULL;
-    if (rehearse(workspace, ranks, seen, &failure)) {
+    if (rehearse(workspace, copy, ranks, seen, &failure)) {
         ov_warn(workspace->study->warnings, "ranks_unbound",
                 "Open MPI would bind a rank and all its threads to %ld CPU%s, so every run and "
                 "the offered command have --bind-to none. To bind each rank to as many cores as "
@@ -192,13 +196,18 @@ bool ov_launching_prepare(OvWorkspace *workspace, GError **error)
     }
     Rehearsal seen;
     ov_workspace_announce(workspace, "Trying the launcher");
-    if (!check_words(program, error) || !rehearse(workspace, ranks, &seen, error)) {
+    add_inputs(program);
+    g_autoptr(
+        OvWorkdir) copy = check_words(program, error)
+                         ? ov_workdir_new(workspace->host, program->directory, program->inputs,
+                                          program->arguments, study->warnings, error)
+                         : NULL;
+    if (!copy || !rehearse(workspace, copy, ranks, &seen, error)) {
         return false;
     }
-    add_inputs(program);
     bool gives_cpus = ov_words_mention(program->launcher, "{threads}");
     if (seen.fewest_cpus < seen.seats.threads && seen.is_open_mpi && !gives_cpus &&
-        !chooses_binding(program->launcher) && !unbind(workspace, ranks, &seen, error)) {
+        !chooses_binding(program->launcher) && !unbind(workspace, copy, ranks, &seen, error)) {
         return false;
     }
     workspace->seats = seen.seats;

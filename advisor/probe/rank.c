@@ -77,11 +77,30 @@ static void tell_preloads(const OvRankRecord *record, const char *output)
     setenv(OV_RANK_NAME_VARIABLE, strrchr(output, '/') + 1, true);
 }
 
+/* The program has a process group of its own, which the launcher's signals miss. `signals` are
+ * blocked. Returns the one that ended it early, or 0. */
+static int wait_for(pid_t program, const sigset_t *signals, OvExit *ending)
+{
+    int status = 0;
+    while (waitpid(program, &status, WNOHANG) == 0) {
+        int received = sigwaitinfo(signals, NULL);
+        if (received > 0 && received != SIGCHLD) {
+            kill(-program, SIGKILL);
+            return received;
+        }
+    }
+    ov_child_ended(status, ending);
+    return 0;
+}
+
 /* The launcher must see what became of the program, to end the other ranks. */
 static int end_alike(const OvExit *ending)
 {
     if (ending->signal) {
         signal(ending->signal, SIG_DFL);
+        sigset_t none;
+        sigemptyset(&none);
+        sigprocmask(SIG_SETMASK, &none, NULL);
         raise(ending->signal);
     }
     return ending->code >= 0 ? ending->code : CANNOT_START;
@@ -113,15 +132,22 @@ int main(int argc, char **argv)
         return CANNOT_START;
     }
 
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGCHLD);
+    sigaddset(&signals, SIGTERM);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGHUP);
+    sigprocmask(SIG_BLOCK, &signals, NULL);
     signal(SIGCHLD, SIG_DFL);
     char **program_argv = ov_change_environment(argv + OV_RANK_ENVIRONMENT);
     tell_preloads(&record, output);
     pid_t program = record.program_pid = ov_child_start(argv[OV_RANK_EXECUTABLE], program_argv);
-    int status = 0;
-    if (program < 0) {
-        record.ending.start_errno = errno;
-    } else if (save(fd, &record) && TEMP_FAILURE_RETRY(waitpid(program, &status, 0)) == program) {
-        ov_child_ended(status, &record.ending);
+    record.ending.start_errno = program < 0 ? errno : 0;
+    save(fd, &record); /* if this fails, so does the last */
+    int stop_signal = program < 0 ? 0 : wait_for(program, &signals, &record.ending);
+    if (stop_signal) {
+        return end_alike(&(OvExit){.signal = stop_signal, .code = -1});
     }
     record.ending.wall_s = ov_now_s() - record.start_s;
     ov_children_usage(&record.ending);

@@ -116,6 +116,49 @@ static void barrier_imbalance(void **state)
     assert_silent(c);
 }
 
+/* Two ranks of two threads; the second works all the time, and the first waits for it in MPI. */
+static void set_ranks(Case *c, double first_work_s)
+{
+    OvProfile *profile = c->profile;
+    g_ptr_array_set_size(profile->ranks, 0);
+    g_ptr_array_set_size(c->region->ranks, 0);
+    for (long i = 0; i < 2; i++) {
+        double work_s = i == 0 ? first_work_s : 10;
+        OvRank *rank = ov_rank_new();
+        *rank = (OvRank){
+            .rank = i, .sampled = true, .work_seconds = work_s, .mpi_seconds = 10 - work_s};
+        g_ptr_array_add(profile->ranks, rank);
+        OvRegionRank *part = ov_region_rank_new();
+        *part = (OvRegionRank){.rank = i, .seconds = work_s};
+        g_ptr_array_add(c->region->ranks, part);
+    }
+    for (long i = 0; i < 4; i++) {
+        ((OvThreadView *)profile->topology->threads->pdata[i])->rank = i / 2;
+    }
+    double lost_s = (10 - first_work_s) / 2;
+    profile->mpi = profile->mpi ? profile->mpi : ov_mpi_summary_new();
+    profile->mpi->imbalance_seconds = profile->openmp->serial_seconds = lost_s;
+    profile->mpi->share = lost_s / 10;
+    profile->mpi->load_balance = 1 - lost_s / 10;
+    c->region->seconds = 10 + first_work_s;
+    profile->openmp->processes = c->region->processes = 2;
+    profile->openmp->threads = c->region->threads = 2;
+}
+
+static void rank_imbalance(void **state)
+{
+    Case *c = *state;
+    set_ranks(c, 8.2);
+    assert_silent(c);
+    set_ranks(c, 2); /* and the wait in MPI is no serial section */
+    assert_int_equal(assert_finds(c, "rank-imbalance", 1.67, "rank 1 works 10 s")->line, 7);
+    c->trial->seconds = 6; /* in all other runs */
+    assert_silent(c);
+    c->trial->seconds = 10;
+    ((OvThreadView *)c->profile->topology->threads->pdata[2])->preempted_seconds = 8;
+    assert_silent(c);
+}
+
 static void steps_of_a_script_are_not_ranks(void **state)
 {
     Case *c = *state;
@@ -223,10 +266,15 @@ static void libm_time(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        case_test(barrier_imbalance), case_test(region_overhead),
-        case_test(serial_section),    case_test(thread_count),
-        case_test(thread_binding),    case_test(allocator_churn),
-        case_test(libm_time),         case_test(steps_of_a_script_are_not_ranks),
+        case_test(barrier_imbalance),
+        case_test(region_overhead),
+        case_test(serial_section),
+        case_test(thread_count),
+        case_test(thread_binding),
+        case_test(allocator_churn),
+        case_test(libm_time),
+        case_test(rank_imbalance),
+        case_test(steps_of_a_script_are_not_ranks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,55 @@
+/* Verdicts on the output of 2 ranks of 3 threads, beside that of 1 rank of 6. */
+#include "measure/checker.h"
+#include "support/support.h"
+
+#include <math.h>
+#include <unistd.h>
+
+static OvOutput output_of(const char *text, long ranks, long threads)
+{
+    unlink("stdout");
+    write_file("stdout", text);
+    return (OvOutput){.stdout_path = "stdout", .threads = threads, .wall_s = 1, .ranks = ranks};
+}
+
+static bool passes(const char *baseline, const char *candidate)
+{
+    g_autoptr(OvChecker) checker = ov_checker_new(NAN, NULL, NULL);
+    g_autofree char *expected = g_strconcat(baseline, "\nenergy = 4.25\n", NULL);
+    g_autofree char *got = g_strconcat(candidate, "\nenergy = 4.25\n", NULL);
+    OvOutput output = output_of(expected, 1, 6);
+    assert_true(ov_checker_learn(checker, &output, NULL));
+    output = output_of(got, 2, 3);
+    OvJudgement judgement;
+    assert_true(ov_checker_judge(checker, &output, &judgement, NULL));
+    g_free(judgement.detail);
+    return judgement.match != OV_MATCH_DIFFERENT;
+}
+
+static void counts_of_ranks_and_threads_may_change(void **state)
+{
+    assert_true(passes("Running on 1 ranks with 6 threads", "Running on 2 ranks with 3 threads"));
+    assert_true(passes("Num processors: 1\nNum threads: 6", "Num processors: 2\nNum threads: 3"));
+    assert_true(passes("Task Count 1\nThread Count: 6", "Task Count 2\nThread Count: 3"));
+    assert_true(passes("xproc: 1\nyproc: 1", "xproc: 2\nyproc: 1"));
+    assert_true(passes("cells per rank: 600", "cells per rank: 300"));
+}
+
+static void nothing_else_may(void **state)
+{
+    assert_false(passes("Running on 1 ranks", "Running on 3 ranks"));
+    assert_false(passes("Num threads: 6", "Num threads: 2"));
+    assert_false(passes("sum = 1", "sum = 2"));
+    assert_false(passes("matrix rank: 1", "matrix rank: 2"));
+    assert_false(passes("total cells: 600", "total cells: 1200"));
+    assert_false(passes("done", "done\nenergy = 4.25\ndone"));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        fixture_test(counts_of_ranks_and_threads_may_change),
+        fixture_test(nothing_else_may),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
