@@ -7,6 +7,7 @@ enum {
     GAP = 2,
     NARROWEST_NAME = 20,    /* that a column of text is cut down to */
     NARROWEST_WRAPPED = 12, /* likewise, the last one */
+    WIDEST_NAME = 40,       /* if blocks are needed anyway */
 };
 
 typedef struct {
@@ -30,8 +31,9 @@ static void measure(Layout *layout)
         }
     }
     size_t last = layout->count - 1;
+    long whole_last = layout->widths[last];
     if (is_text(layout, last)) {
-        layout->widths[last] = MIN(layout->widths[last], NARROWEST_WRAPPED);
+        layout->widths[last] = MIN(whole_last, NARROWEST_WRAPPED);
     }
     long excess = -OV_PAGE_WIDTH;
     for (size_t i = 0; i < layout->count; i++) {
@@ -39,10 +41,12 @@ static void measure(Layout *layout)
     }
     for (size_t i = 0; i < last && excess > 0; i++) {
         long spare = is_text(layout, i) ? layout->widths[i] - NARROWEST_NAME : 0;
-        /* If blocks are needed anyway, a name keeps up to half the page. */
-        long cut = spare >= excess ? excess : MIN(spare, layout->widths[i] - OV_PAGE_WIDTH / 2);
+        long cut = spare >= excess ? excess : MIN(spare, layout->widths[i] - WIDEST_NAME);
         layout->widths[i] -= MAX(cut, 0);
         excess -= MAX(cut, 0);
+    }
+    if (excess > 0 && is_text(layout, last)) {
+        layout->widths[last] = MIN(whole_last, WIDEST_NAME);
     }
 }
 

@@ -107,9 +107,11 @@ json_t *ov_sarif_changes(const OvStudy *study, const char *diff)
         g_autoptr(GMatchInfo) header = NULL;
         if (g_str_has_prefix(row, "+++ ")) {
             g_autofree char *name = name_in(row + strlen("+++ "));
+            const char *directory = ov_patch_directory(study->program);
+            g_autofree char *path = g_build_filename(directory ? directory : ".", name, NULL);
             replacements = json_array();
             json_array_append_new(changes, json_pack("{soso}", "artifactLocation",
-                                                     ov_sarif_artifact(study, name), "replacements",
+                                                     ov_sarif_artifact(study, path), "replacements",
                                                      replacements));
         } else if (replacements && g_regex_match(hunk_header, row, 0, &header)) {
             read_hunk(&reader, header, replacements);
