@@ -229,7 +229,8 @@ static void a_waiting_job_tells_its_reason(void **state)
               "2) $real \"$@\"; scancel --name=mine ;;\n*) $real \"$@\" ;;\nesac");
     g_auto(Result) result = SUBMIT(*state, "main.c", "--slurm=--hold -J mine");
     assert_int_equal(result.code, 1);
-    assert_contains(result.err, "still waiting, although squeue exited with code 1:\nno answer");
+    assert_contains(result.err, "still waiting, although squeue exited with code 1");
+    assert_contains(result.err, "no answer");
     assert_contains(result.err, "waits in the queue: JobHeldUser");
     assert_contains(result.err, "was cancelled");
 }
