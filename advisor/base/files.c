@@ -9,6 +9,7 @@
 
 enum {
     LOG_WINDOW_BYTES = 8192,
+    LAST_WORDS_WIDTH = 500, /* a flood may have no line breaks */
     SEND_BYTES = 1 << 30,
 };
 
@@ -95,7 +96,12 @@ static char *log_excerpt(const char *path, int max_lines, bool from_end)
     int first = from_end ? MAX(0, count - max_lines) : 0;
     GString *excerpt = g_string_new(NULL);
     for (int i = first; i < MIN(count, first + max_lines); i++) {
-        g_string_append_printf(excerpt, "%s%s", i > first ? "\n" : "", lines[i]);
+        bool is_cut = from_end && g_utf8_strlen(lines[i], -1) > LAST_WORDS_WIDTH;
+        if (is_cut) {
+            *g_utf8_offset_to_pointer(lines[i], LAST_WORDS_WIDTH) = '\0';
+        }
+        g_string_append_printf(excerpt, "%s%s%s", i > first ? "\n" : "", lines[i],
+                               is_cut ? "..." : "");
     }
     return g_string_free(excerpt, FALSE);
 }

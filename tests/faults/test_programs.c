@@ -1,6 +1,8 @@
 /* Whatever a program or a compiler does, the study ends in order and says what happened. */
 #include "support/faults.h"
 
+#include <string.h>
+
 #define FAULTY_BASELINE "$OV main.c " SMALL "--baseline '-O2 -DFAULTY' --flag-set '-O2 -DFAULTY' "
 
 static void assert_variant_failed(const Result *result, const char *status, const char *detail)
@@ -28,6 +30,7 @@ static void a_flood_of_output_is_stopped(void **state)
 {
     g_auto(Result) baseline = run_script(*state, "FAULT=flood " FAULTY_BASELINE);
     assert_fails_with(&baseline, "printed too much", "--stdin");
+    assert_true(strlen(baseline.err) < 2000);
     g_auto(Result) variant = run_script(*state, "FAULT=flood $OV main.c " TWO_BUILDS);
     assert_variant_failed(&variant, "crashed", "printed too much");
 }
