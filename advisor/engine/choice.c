@@ -106,8 +106,8 @@ static char *label_of(const OvContest *contest, OvChoice choice, char *const *fl
     }
     if ((contest->labels_threads && choice.ranks > 0) ||
         (contest->baseline && choice.ranks != contest->baseline->choice.ranks)) {
-        ov_words_addf(&words, "on %ld rank%s of %ld thread%s", choice.ranks,
-                      choice.ranks == 1 ? "" : "s", choice.threads, choice.threads == 1 ? "" : "s");
+        g_autofree char *split = ov_split_words(choice.ranks, choice.threads);
+        ov_words_addf(&words, "on %s", split);
     } else if (choice.threads > 0 &&
                (contest->labels_threads ||
                 (contest->baseline && choice.threads != contest->baseline->choice.threads))) {

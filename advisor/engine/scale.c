@@ -109,8 +109,8 @@ static void withhold_doubtful_ranks(OvContest *contest)
             continue;
         }
         if (contender->choice.threads == baseline->choice.threads) {
-            holds = speedup && ov_split_is_checked(contest, contender) &&
-                    ov_ranks_share_work(contest, baseline, contender, speedup->median);
+            holds = contender->trial->runs > 0 && ov_split_is_checked(contest, contender) &&
+                    speedup && ov_ranks_share_work(contest, baseline, contender, speedup->median);
         }
         if (!holds) {
             g_clear_pointer(&contender->trial->speedup, ov_speedup_free);

@@ -1,7 +1,6 @@
 #include "measure/job.h"
 
 #include "base/files.h"
-#include "base/process.h"
 #include "base/words.h"
 #include "model/warning.h"
 
@@ -9,6 +8,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 struct OvJob {
@@ -88,10 +88,10 @@ bool ov_rank_is_local(const OvRankRecord *rank)
     return g_str_equal(rank->host, g_get_host_name());
 }
 
-static bool append_output(const OvJob *job, const OvRankRecord *rank, FILE *all)
+static bool append_output(const OvJob *job, const OvRankRecord *rank, const char *suffix, FILE *all)
 {
-    g_autofree char *path = g_strdup_printf("%s/" OV_RANK_OUTPUT_FORMAT, job->directory, rank->host,
-                                            rank->rank, rank->pid);
+    g_autofree char *path = g_strdup_printf("%s/" OV_RANK_OUTPUT_FORMAT "%s", job->directory,
+                                            rank->host, rank->rank, rank->pid, suffix);
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0) {
         return errno == ENOENT; /* it was ended before it began */
@@ -104,13 +104,17 @@ static bool append_output(const OvJob *job, const OvRankRecord *rank, FILE *all)
     return size == 0;
 }
 
-static bool gather_output(const OvJob *job, const char *path, GError **error)
+/* `last` is optional, and is taken out of its order. */
+static bool gather(const OvJob *job, const char *suffix, const OvRankRecord *last, const char *path,
+                   GError **error)
 {
     FILE *all = fopen(path, "we");
     bool written = all != NULL;
     for (guint i = 0; written && i < job->ranks->len; i++) {
-        written = append_output(job, &g_array_index(job->ranks, OvRankRecord, i), all);
+        const OvRankRecord *rank = &g_array_index(job->ranks, OvRankRecord, i);
+        written = rank == last || append_output(job, rank, suffix, all);
     }
+    written = written && (!last || append_output(job, last, suffix, all));
     return (all && fclose(all) == 0 && written) ||
            ov_fail_errno(error, "check TMPDIR for free space: cannot gather the ranks' output");
 }
@@ -155,7 +159,18 @@ static const OvRankRecord *first_failure(const GArray *ranks)
     return first;
 }
 
-bool ov_job_end(OvJob *job, const char *stdout_path, OvExit *ending, GError **error)
+/* The launcher's notice of a failure would bury the program's own last words. */
+static bool prefer_ranks_complaints(const OvJob *job, const OvRankRecord *failed,
+                                    const char *stderr_path, GError **error)
+{
+    g_autofree char *path = g_build_filename(job->directory, "complaints", NULL);
+    struct stat status;
+    return gather(job, OV_RANK_STDERR_SUFFIX, failed, path, error) &&
+           (stat(path, &status) != 0 || status.st_size == 0 ||
+            ov_file_copy(path, stderr_path, error));
+}
+
+bool ov_job_end(OvJob *job, const OvCommand *command, OvExit *ending, GError **error)
 {
     g_clear_pointer(&job->ranks, g_array_unref);
     job->ranks = ov_job_ranks(job);
@@ -173,7 +188,10 @@ bool ov_job_end(OvJob *job, const char *stdout_path, OvExit *ending, GError **er
         ending->code = failed->ending.code;
         ending->signal = failed->ending.signal;
     }
-    return job->ranks->len == 0 || gather_output(job, stdout_path, error);
+    return job->ranks->len == 0 ||
+           (gather(job, "", NULL, command->stdout_path, error) &&
+            (ending->code == 0 ||
+             prefer_ranks_complaints(job, failed, command->stderr_path, error)));
 }
 
 void ov_job_review(const OvJob *job, const OvVariant *variant, OvRun *run)

@@ -1,7 +1,7 @@
 /* One run through the user's launcher: what each rank was given, printed and used. */
 #pragma once
 
-#include "base/host.h"
+#include "base/process.h"
 #include "model/trial.h"
 #include "probe/rank.h"
 
@@ -24,7 +24,7 @@ bool ov_rank_is_local(const OvRankRecord *rank);
 
 /* Replaces the launcher's output by the ranks', one after another, and in `ending` its usage by
  * theirs. The wall time stays the launcher's, since that is what the user waits for. */
-bool ov_job_end(OvJob *job, const char *stdout_path, OvExit *ending, GError **error);
+bool ov_job_end(OvJob *job, const OvCommand *command, OvExit *ending, GError **error);
 
 /* Fails a run whose ranks were not those of the variant, and warns of ranks short of CPUs. */
 void ov_job_review(const OvJob *job, const OvVariant *variant, OvRun *run);

@@ -242,7 +242,7 @@ static bool execute(OvRunner *runner, const OvRunRequest *request, OvCommand com
            (request->execute
                 ? request->execute(request->watcher, runner->host, &command, ending, error)
                 : ov_process_run(runner->host, &command, ending, error)) &&
-           (!runner->job || ov_job_end(runner->job, runner->stdout_path, ending, error));
+           (!runner->job || ov_job_end(runner->job, &command, ending, error));
 }
 
 static bool undo_last_run(OvRunner *runner, const char *binary, GError **error)

@@ -125,9 +125,12 @@ int main(int argc, char **argv)
     snprintf(output, sizeof output, "%s/" OV_RANK_OUTPUT_FORMAT, argv[OV_RANK_DIRECTORY],
              record.host, record.rank, record.pid);
     snprintf(path, sizeof path, "%s" OV_RANK_RECORD_SUFFIX, output);
+    char errors[PATH_MAX + sizeof OV_RANK_STDERR_SUFFIX];
+    snprintf(errors, sizeof errors, "%s" OV_RANK_STDERR_SUFFIX, output);
     int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
     if (fd < 0 || !save(fd, &record) ||
-        !ov_redirect(STDOUT_FILENO, output, O_WRONLY | O_CREAT | O_APPEND)) {
+        !ov_redirect(STDOUT_FILENO, output, O_WRONLY | O_CREAT | O_APPEND) ||
+        !ov_redirect(STDERR_FILENO, errors, O_WRONLY | O_CREAT | O_APPEND)) {
         fprintf(stderr, "ov-rank: %s cannot write %s: %s\n", record.host, path, strerror(errno));
         return CANNOT_START;
     }

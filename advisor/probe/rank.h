@@ -3,12 +3,14 @@
  *
  * Its arguments are the OvRankArgument values in order, then changes to the environment, "--" and
  * the program's argv, as for ov-launch. In the directory it leaves the program's standard output,
- * and beside it an OvRankRecord, which it writes before the start and again after the end. */
+ * and beside it its standard error and an OvRankRecord, which it writes before the start and
+ * again after the end. */
 #pragma once
 
 #include "probe/launch.h"
 
 #define OV_RANK_OUTPUT_FORMAT "%s.%d.%d" /* host, rank, pid */
+#define OV_RANK_STDERR_SUFFIX ".err"
 #define OV_RANK_RECORD_SUFFIX ".rank"
 
 /* For the program's preloads, ov-rank sets these to its number, or -1, and to its output's name. */

@@ -119,6 +119,12 @@ static char *answer_of(const OvStudy *study)
     if (is_command(study, "compare") && ov_fastest_trial(study)) {
         return ov_comparison_headline(study);
     }
+    if (is_command(study, "scale") && (ov_warned(study->warnings, "ranks_change_results") ||
+                                       ov_warned(study->warnings, "ranks_change_work") ||
+                                       ov_warned(study->warnings, "ranks_unchecked"))) {
+        return g_strdup_printf("%s: more ranks may do other work, so no scaling is stated",
+                               study->program->name);
+    }
     if (is_command(study, "scale") && ov_warned(study->warnings, "results_differ")) {
         return g_strdup_printf("%s: the results change with the threads, so no scaling is stated",
                                study->program->name);

@@ -38,8 +38,9 @@ static void uneven_ranks_are_told_from_uneven_threads(void **state)
 {
     need_open_mpi(*state);
     copy_program("ranks_planted.c", "app.c");
-    g_auto(Result) result = ovadvise(*state, "profile", "app.c", "--launcher", "mpirun -np 2",
-                                     "--threads", "1", JSON, "--", "50", "600", "0");
+    g_auto(
+        Result) result = ovadvise(*state, "profile", "app.c", "--launcher", "mpirun -np 2", "--threads",
+                             "1", JSON, "--", "50", "600", "0");
     assert_int_equal(result.code, 0);
     assert_string_equal(text_at(result.json, "baseline.variant.compiler"), "mpicc");
     assert_int_equal(number_at(result.json, "baseline.variant.ranks"), 2);
@@ -53,10 +54,11 @@ static void uneven_ranks_are_told_from_uneven_threads(void **state)
     assert_between(number_at(profile, "regions.0.ranks.1.seconds"), 0.65, 2);
     assert_between(number_at(profile, "categories.mpi"), 10, 100); /* rank 0 spins */
     for (size_t i = 0; i < json_array_size(at(profile, "topology.threads")); i++) {
-        assert_true(json_is_integer(at(json_array_get(at(profile, "topology.threads"), i), "rank")));
+        assert_true(
+            json_is_integer(at(json_array_get(at(profile, "topology.threads"), i), "rank")));
     }
-    assert_int_equal(number_at(item_with(result.json, "findings", "rule", "rank-imbalance"), "line"),
-                     23);
+    assert_int_equal(
+        number_at(item_with(result.json, "findings", "rule", "rank-imbalance"), "line"), 23);
     assert_null(item_with(result.json, "findings", "rule", "barrier-imbalance"));
 
     g_auto(Result) text = ovadvise(*state, "report");
@@ -71,10 +73,10 @@ static void uneven_ranks_are_told_from_uneven_threads(void **state)
 static void uneven_threads_are_no_fault_of_the_ranks(void **state)
 {
     build(*state, "ranks_planted.c");
-    g_auto(Result) result =
-        run_ovadvise(*state, OV_WORDS("OVADVISE_SAMPLER=timer"),
-                     OV_WORDS("profile", "--run", "./app 50 0 600", "--launcher",
-                              "mpirun -np 2 --bind-to core", "--threads", "2", JSON));
+    g_auto(
+        Result) result = run_ovadvise(*state, OV_WORDS("OVADVISE_SAMPLER=timer"),
+                                 OV_WORDS("profile", "--run", "./app 50 0 600", "--launcher",
+                                          "mpirun -np 2 --bind-to core", "--threads", "2", JSON));
     json_t *profile = at(result.json, "baseline.profile");
     assert_between(number_at(profile, "ranks.0.load_balance"), 0.5, 0.65);
     assert_between(number_at(profile, "ranks.1.wait_seconds"), 0.5, 2);
@@ -100,8 +102,9 @@ static void the_launcher_is_not_taken_for_the_program(void **state)
     assert_true(number_at(profile, "seconds") + 1 < number_at(result.json, "baseline.seconds"));
     g_autofree char *database = database_path(*state);
     g_autofree char *peak = query(database, "SELECT peak_kib FROM runs");
-    assert_between(g_ascii_strtod(peak, NULL), 1,
-                   fmax(number_at(profile, "ranks.0.peak_kib"), number_at(profile, "ranks.1.peak_kib")));
+    assert_between(
+        g_ascii_strtod(peak, NULL), 1,
+        fmax(number_at(profile, "ranks.0.peak_kib"), number_at(profile, "ranks.1.peak_kib")));
 }
 
 static void the_offered_command_gives_a_rank_its_threads_and_cpus(void **state)
@@ -109,8 +112,9 @@ static void the_offered_command_gives_a_rank_its_threads_and_cpus(void **state)
     need_open_mpi(*state);
     write_script("show", "#!/bin/sh\n"
                          "echo \"$OMP_NUM_THREADS on $(env -u OMP_NUM_THREADS nproc)\"\n");
-    g_auto(Result) plan = ovadvise(*state, "profile", "--run", "./show", "--launcher",
-                                   "mpirun -np 1", "--threads", "2", "--dry-run", JSON);
+    g_auto(
+        Result) plan = ovadvise(*state, "profile", "--run", "./show", "--launcher", "mpirun -np 1",
+                           "--threads", "2", "--dry-run", JSON);
     char *command = (char *)text_at(plan.json, "run_command");
     assert_string_equal(command, "mpirun -np 1 --bind-to none env OMP_NUM_THREADS=2 ./show");
     g_autofree char *shown = run_tool(*state, OV_WORDS("sh", "-c", command));
@@ -118,7 +122,7 @@ static void the_offered_command_gives_a_rank_its_threads_and_cpus(void **state)
     assert_string_equal(shown, expected);
 
     g_auto(Result) two = ovadvise(*state, "profile", "--run", "./show", "--launcher",
-                                  "mpirun -np 2 env OMP_NUM_THREADS=77", JSON);
+                          "mpirun -np 2 env OMP_NUM_THREADS=77", JSON);
     long usable = (long)number_at(two.json, "machine.usable_threads");
     assert_int_equal(number_at(two.json, "baseline.variant.threads"), MAX(1, usable / 2));
     assert_true(warns(&two, "no_mpi"));
@@ -142,9 +146,9 @@ static void output_is_compared_rank_by_rank(void **state)
             i % 2, i / 2);
         write_file(names[i], source);
     }
-    g_auto(Result) result =
-        ovadvise(*state, "compare", "first.c", "second.c", "wrong.c", "--launcher",
-                 "mpirun -np 2 env OMP_NUM_THREADS=77", "--budget", "3s", BRIEFLY);
+    g_auto(
+        Result) result = ovadvise(*state, "compare", "first.c", "second.c", "wrong.c", "--launcher",
+                             "mpirun -np 2 env OMP_NUM_THREADS=77", "--budget", "3s", BRIEFLY);
     assert_string_equal(text_at(result.json, "trials.1.output"), "identical");
     assert_string_equal(text_at(result.json, "trials.2.output"), "different");
 }
@@ -174,6 +178,7 @@ static void only_ranks_that_share_the_work_have_a_speedup(void **state)
     assert_string_equal(text_at(refused.json, "trials.1.status"), "crashed");
     assert_contains(text_at(refused.json, "trials.1.detail"), "exited with code 3");
     assert_contains(text_at(refused.json, "trials.1.detail"), "wrong number of ranks");
+    assert_lacks(text_at(refused.json, "trials.1.detail"), "MPI_ABORT");
 }
 
 static void assert_refused(Fixture *fixture, char *launcher, int code, const char *words)
@@ -192,8 +197,9 @@ static void a_bad_launcher_says_why(void **state)
     assert_refused(*state, "true", 1, "started no rank");
     g_auto(Result) fixed = ovadvise(*state, "scale", "--run", "true", "--ranks", "1,2");
     assert_contains(fixed.err, "--ranks needs {ranks}");
-    g_auto(Result) ignored = ovadvise(*state, "profile", "--run", "true", "--launcher",
-                                      "env COUNT={ranks}", "--ranks", "2");
+    g_auto(
+        Result) ignored = ovadvise(*state, "profile", "--run", "true", "--launcher", "env COUNT={ranks}",
+                              "--ranks", "2");
     assert_contains(ignored.err, "started 1 rank");
     need_open_mpi(*state);
     assert_refused(*state, "mpirun -np 9999", 1, "Ask for fewer ranks");
@@ -213,32 +219,34 @@ static void ranks_elsewhere_are_not_shown_as_idle(void **state)
     g_free(run_tool(*state, OV_WORDS("gcc", "-shared", "-fPIC", "host.c", "-o", "host.so")));
     write_script("two", "#!/bin/sh\n"
                         "PMI_RANK=0 \"$@\" && PMI_RANK=1 LD_PRELOAD=./host.so \"$@\"\n");
-    g_auto(Result) result =
-        ovadvise(*state, "profile", "--run", "true", "--launcher", "./two", JSON);
+    g_auto(
+        Result) result = ovadvise(*state, "profile", "--run", "true", "--launcher", "./two", JSON);
     assert_true(warns(&result, "ranks_remote"));
     json_t *rank = at(result.json, "baseline.profile.ranks.1");
     assert_string_equal(text_at(rank, "host"), "elsewhere");
     assert_true(json_is_false(at(rank, "sampled")));
     assert_true(number_at(rank, "seconds") > 0);
 
-    write_script("blind", "#!/bin/sh\nhelper=$1\nshift 2\nexec \"$helper\" /no/such/place \"$@\"\n");
+    write_script("blind",
+                 "#!/bin/sh\nhelper=$1\nshift 2\nexec \"$helper\" /no/such/place \"$@\"\n");
     assert_refused(*state, "./blind", 1, "shared file system");
 }
 
 static void a_job_that_is_stopped_leaves_nothing(void **state)
 {
     build(*state, "ranks_planted.c");
-    g_autofree char *script = g_strdup_printf(
-        "#!/bin/sh\n"
-        "echo $$ $PPID $(cut -d' ' -f4 /proc/$PPID/stat) > %s/pids\n"
-        "echo $OMPI_MCA_orte_top_session_dir >> %s/files\n"
-        "(sleep 0.6; grep -oh '/dev/shm/vader[^ ]*' /proc/$$/maps >> %s/files) &\n"
-        "exec ./app 60000 0 0\n",
-        ((Fixture *)*state)->directory, ((Fixture *)*state)->directory,
-        ((Fixture *)*state)->directory);
+    g_autofree char *script =
+        g_strdup_printf("#!/bin/sh\n"
+                        "echo $$ $PPID $(cut -d' ' -f4 /proc/$PPID/stat) > %s/pids\n"
+                        "echo $OMPI_MCA_orte_top_session_dir >> %s/files\n"
+                        "(sleep 0.6; grep -oh '/dev/shm/vader[^ ]*' /proc/$$/maps >> %s/files) &\n"
+                        "exec ./app 60000 0 0\n",
+                        ((Fixture *)*state)->directory, ((Fixture *)*state)->directory,
+                        ((Fixture *)*state)->directory);
     write_script("noted", script);
-    g_auto(Result) result = ovadvise(*state, "profile", "--run", "./noted", "--launcher",
-                                     "mpirun -np 2", "--timeout", "1s", JSON);
+    g_auto(
+        Result) result = ovadvise(*state, "profile", "--run", "./noted", "--launcher", "mpirun -np 2",
+                             "--timeout", "1s", JSON);
     assert_int_equal(result.code, 1);
     g_autofree char *pids = read_file("pids");
     g_auto(GStrv) each_pid = g_strsplit(g_strstrip(pids), " ", -1);
@@ -258,10 +266,12 @@ static void a_job_that_is_stopped_leaves_nothing(void **state)
 int main(void)
 {
     /* Shared memory and loopback only; the search for network cards also takes 0.2 s a run. */
-    static const char *const settings[][2] = {
-        {"OMPI_ALLOW_RUN_AS_ROOT", "1"}, {"OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"},
-        {"OMPI_MCA_pml", "ob1"},         {"OMPI_MCA_btl", "self,vader"},
-        {"OMPI_MCA_oob_tcp_if_include", "lo"}, {"OMPI_MCA_odls_base_sigkill_timeout", "0"}};
+    static const char *const settings[][2] = {{"OMPI_ALLOW_RUN_AS_ROOT", "1"},
+                                              {"OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"},
+                                              {"OMPI_MCA_pml", "ob1"},
+                                              {"OMPI_MCA_btl", "self,vader"},
+                                              {"OMPI_MCA_oob_tcp_if_include", "lo"},
+                                              {"OMPI_MCA_odls_base_sigkill_timeout", "0"}};
     for (size_t i = 0; i < G_N_ELEMENTS(settings); i++) {
         g_setenv(settings[i][0], settings[i][1], true);
     }
