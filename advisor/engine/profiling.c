@@ -49,9 +49,7 @@ OvRun *ov_run_profiled(OvWorkspace *workspace, OvRunRequest request, OvTrial *tr
     OvRun *run = ov_runner_run(workspace->runner, &request, error);
     ov_profile_free(trial->profile);
     trial->profile = watcher.profile;
-    if (workspace->project) {
-        ov_profile_leave_project(workspace->project, trial->profile);
-    }
+    ov_profile_leave_project(workspace->project, trial->profile);
     for (guint i = 0; i < warnings->len; i++) {
         const OvWarning *warning = warnings->pdata[i];
         if (concerns_user(workspace, warning) &&

@@ -39,8 +39,9 @@ typedef struct OvProject {
     bool uses_openmp;           /* in its code */
     bool has_debug_information;
 
-    GHashTable *cold;    /* while set, builds spare these sources */
-    GHashTable *partial; /* the binaries that were built so */
+    GHashTable *cold;           /* while set, builds spare these sources */
+    GHashTable *partial;        /* the binaries that were built so */
+    GHashTable *recorded_paths; /* a file in a profile -> how debug information spells it */
     struct OvMakeVariables *make_variables;
 } OvProject;
 
