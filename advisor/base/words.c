@@ -63,13 +63,28 @@ void ov_words_extend(GStrv *words, char *const *more)
     }
 }
 
+/* What spelled_by_printf writes. */
+static const char BY_PRINTF[] = "\"\\$\\(printf '((?:[\\w/. ]|\\\\[0-3][0-7]{2})*)'\\)(\\n*)\"";
+
+static gboolean requote(const GMatchInfo *match, GString *text, void *unused)
+{
+    (void)unused;
+    g_autofree char *spelled = g_match_info_expand_references(match, "\\1\\2", NULL);
+    g_autofree char *word = g_strcompress(spelled);
+    g_autofree char *quoted = g_shell_quote(word);
+    g_string_append(text, quoted);
+    return FALSE;
+}
+
 bool ov_words_parse(GStrv *words, const char *text, GError **error)
 {
     if (text[strspn(text, " \t\r\n")] == '\0') {
         return true;
     }
     g_auto(GStrv) parsed = NULL;
-    if (!g_shell_parse_argv(text, NULL, &parsed, error)) {
+    g_autoptr(GRegex) by_printf = g_regex_new(BY_PRINTF, G_REGEX_RAW, 0, NULL);
+    g_autofree char *plain = g_regex_replace_eval(by_printf, text, -1, 0, 0, requote, NULL, NULL);
+    if (!g_shell_parse_argv(plain ? plain : text, NULL, &parsed, error)) {
         return false;
     }
     ov_words_extend(words, parsed);

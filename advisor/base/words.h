@@ -25,8 +25,7 @@ bool ov_words_parse(GStrv *words, const char *text, GError **error);
 /* Whether a terminal shows it, and does no more. Tabs and line ends do not count. */
 bool ov_character_is_visible(gunichar character);
 
-/* Text that sh, bash and zsh read back as the same word or words; quoted only where needed. Bytes
- * that could not be shown or pasted are spelled through printf, which ov_words_parse cannot undo.
- */
+/* Text that sh, bash, zsh and ov_words_parse read back as the same word or words; quoted only where
+ * needed. Bytes that could not be shown or pasted are spelled through printf. */
 char *ov_word_quote(const char *word);
 char *ov_words_quote(char *const *words);

@@ -143,6 +143,7 @@ static void show_matrix(OvPage *page, const OvStudy *study, guint first, guint e
         add_rates(&rates, study, best, sets);
     }
     ov_page_table(page, &speedups);
+    g_string_append(page->out, page->style.format == OV_FORMAT_TEXT ? "\n" : "");
     ov_page_table(page, &rates);
 }
 

@@ -1,7 +1,7 @@
 /* Names, source and output that are full of markup and controls, through every command. */
-#include "support/cli.h"
 #include "support/readers.h"
 #include "support/shell.h"
+#include "support/stored.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -136,11 +136,48 @@ static void the_offered_commands_work_when_pasted(void **state)
     }
 }
 
+/* What a terminal gets, without the code that clears our progress line. */
+static char *on_a_terminal(Fixture *fixture, char *const *words)
+{
+    g_autofree char *command = ov_words_quote(words);
+    g_autofree char *raw =
+        run_tool(fixture, OV_WORDS("env", "TERM=xterm", "NO_COLOR=1", "XDG_CACHE_HOME=/dev/null",
+                                   "script", "-qec", command, "/dev/null"));
+    GString *shown = g_string_new(raw);
+    g_string_replace(shown, "\r\033[K", "\n", 0);
+    g_string_replace(shown, "\r\n", "\n", 0);
+    return g_string_free(shown, FALSE);
+}
+
+static void a_terminal_gets_no_control_from_progress_or_from_a_patch(void **state)
+{
+    enter_odd_directory();
+    g_autofree char *progress = on_a_terminal(
+        *state, OV_WORDS(OV_BINARY, "compare", "./" SOURCE, "--compiler", "gcc", "--flag-set",
+                         "-O1", "--flag-set", "-O2", "--threads", "1", "--db", DATABASE));
+    assert_contains(progress, " s] ");
+    assert_inert(progress);
+
+    g_autoptr(OvStudy) study = made_up_study("main.c", "2031-01-31T12:00:00Z", 1);
+    study->recommendation = ov_advice_new();
+    OvFileState *file = ov_file_state_new();
+    file->path = g_strdup("main.c");
+    file->hunks = ov_bytes_escape("@@ -1 +1 @@\n-\033[2J\n+b\n");
+    g_ptr_array_add(study->recommendation->files, file);
+    save_with_runs("k.sqlite", study);
+    g_auto(Result) piped = ovadvise(*state, "report", "--db", "k.sqlite", "--format", "patch");
+    assert_contains(piped.out, "\n-\033[2J\n");
+    g_autofree char *shown = on_a_terminal(
+        *state, OV_WORDS(OV_BINARY, "report", "--db", "k.sqlite", "--format", "patch"));
+    assert_contains(shown, "\n-\\x1b[2J\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         fixture_test(every_command_and_format_shows_them_as_text),
         fixture_test(the_offered_commands_work_when_pasted),
+        fixture_test(a_terminal_gets_no_control_from_progress_or_from_a_patch),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

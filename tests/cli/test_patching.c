@@ -25,6 +25,13 @@ static void a_patch_in_a_header_is_proved_and_only_apply_writes_it(void **state)
     g_autofree char *untouched = read_file("inc/rows.h");
     assert_string_equal(untouched, before);
 
+    g_auto(Result) log = ovadvise(*state, "report", "--format", "sarif");
+    json_t *proved = item_with(log.json, "runs.0.results", "ruleId", "barrier-imbalance");
+    assert_string_equal(text_at(proved, "level"), "warning");
+    assert_true(json_equal(at(proved, "properties.speedup"), at(finding, "speedup")));
+    assert_string_equal(text_at(proved, "fixes.0.artifactChanges.0.artifactLocation.uri"),
+                        "inc/rows.h");
+
     g_auto(Result) text = ovadvise(*state, "report");
     assert_contains(text.out, "  ovadvise apply 1\n");
     g_auto(Result) applied = ovadvise(*state, "apply");

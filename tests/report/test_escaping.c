@@ -82,6 +82,11 @@ static void pasted_words_are_the_same_words_in_each_shell(void **state)
         }
         g_autofree char *command = ov_words_quote(words);
         ov_page_commands(&page, OV_WORDS(command));
+        g_autofree char *nested = ov_word_quote(command);
+        g_auto(GStrv) outer = NULL;
+        g_auto(GStrv) inner = NULL;
+        assert_true(ov_words_parse(&outer, nested, NULL) && ov_words_parse(&inner, outer[0], NULL));
+        assert_true(ov_words_equal(inner, words));
     }
     g_autofree char *shown = ov_page_finish(&page);
     assert_inert(shown);

@@ -13,12 +13,8 @@ static GStrv flag_sets(const OvRequest *request, const OvKernel *kernel)
     g_autoptr(GKeyFile) keys = ov_embedded_key_file("rules/bench.ini");
     GStrv sets = NULL;
     for (guint i = 0; !kernel->roof && i < request->flag_sets->len; i++) {
-        g_autoptr(GString) set = g_string_new(NULL);
-        for (char **flag = request->flag_sets->pdata[i]; flag && *flag; flag++) {
-            g_autofree char *quoted = g_shell_quote(*flag); /* as ov_words_parse reads it */
-            g_string_append_printf(set, " %s", quoted);
-        }
-        ov_words_add(&sets, set->str);
+        g_autofree char *set = ov_words_quote(request->flag_sets->pdata[i]);
+        ov_words_add(&sets, set);
     }
     if (!sets) {
         sets =
