@@ -32,4 +32,3 @@ set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/embedded_files.c
   PROPERTIES OBJECT_DEPENDS "${paths}")
 target_sources(ov_base PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded_files.c)
 add_dependencies(ov_base ${probes})
-target_sources(ov-launch PRIVATE ../probe/guards.c)

@@ -96,10 +96,13 @@ bool ov_pgo_build(OvWorkspace *workspace, const OvContender *contender, double d
                   OvBuild *build, GError **error)
 {
     /* Both builds share a directory, because gcc keeps each profile beside its object file. */
-    g_autofree char *directory = ov_host_make_directory(workspace->host, "pgo", error);
-    if (!directory) {
+    g_autofree char *made = ov_host_make_directory(workspace->host, "pgo", error);
+    if (!made) {
         return false;
     }
+    /* The program would expand a % in the profile's path. */
+    g_autofree char *name = g_path_get_basename(made);
+    g_autofree char *directory = ov_host_helper_path(workspace->host, name);
     g_autofree char *profile = g_build_filename(directory, "profile", NULL);
     g_autoptr(OvPgoPlan) plan = ov_pgo_plan(workspace->host, contender->choice.compiler, profile);
     *build = ov_contender_build_request(contender, workspace->study->program);

@@ -258,6 +258,7 @@ OvRun *ov_runner_run(OvRunner *runner, const OvRunRequest *request, GError **err
     g_auto(GStrv) env = ov_relocate_environment(relocation);
     g_auto(GStrv) settings = settings_of(request->variant);
     ov_words_extend(&env, settings);
+    ov_words_addf(&env, "TMPDIR=%s", runner->temporary);
     g_auto(GStrv) words =
         argv_of(runner->workload, ov_workdir_arguments(runner->workdir), request->variant);
     g_auto(GStrv) argv = ov_relocate_words(relocation, words);

@@ -1,4 +1,4 @@
-ov_add_probe(ov-launch EXECUTABLE launch.c child.c)
+ov_add_probe(ov-launch EXECUTABLE launch.c child.c guards.c)
 ov_add_probe(ov-rank EXECUTABLE rank.c child.c)
 
 file(GLOB openmp_sources CONFIGURE_DEPENDS openmp/*.c)

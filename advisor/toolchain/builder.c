@@ -68,7 +68,6 @@ static bool run_step(Batch *batch, Progress *progress, GStrv argv, const char *s
     const OvWorkload *workload = progress->build->workload;
     g_autofree char *output = g_build_filename(progress->directory, step, NULL);
     g_autofree char *log = g_strconcat(output, ".log", NULL);
-    g_autofree char *temporary = g_strconcat("TMPDIR=", progress->directory, NULL);
     if (fortran) {
         make_paths_absolute(argv, workload->directory);
     }
@@ -77,7 +76,7 @@ static bool run_step(Batch *batch, Progress *progress, GStrv argv, const char *s
     bool may_hang = patience_s > 0 && patience_s < left_s;
     OvCommand command = {
         .argv = argv,
-        .env = OV_WORDS(temporary, "LANGUAGE=C"), /* remedies go by the English messages */
+        .env = OV_WORDS("LANGUAGE=C"), /* remedies go by the English messages */
         .directory = fortran ? progress->directory : workload->directory,
         .stdout_path = output,
         .stderr_path = log,

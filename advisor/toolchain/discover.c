@@ -25,7 +25,7 @@ static int newest_first(const void *left, const void *right)
 static long major_version(OvHost *host, char *driver)
 {
     OvExit ending;
-    OvCommand command = {.argv = OV_WORDS(driver, "-dumpversion"), .timeout_s = 60};
+    OvCommand command = {.argv = OV_WORDS(driver, "-dumpversion"), .timeout_s = 30};
     g_autofree char *version = ov_process_capture(host, &command, &ending, NULL);
     return version ? strtol(version, NULL, 10) : 0;
 }

@@ -1,5 +1,6 @@
 #include "toolchain/probe_cache.h"
 
+#include "base/home.h"
 #include "base/words.h"
 #include "toolchain/build_inputs.h"
 #include "toolchain/cache.h"
@@ -13,7 +14,7 @@ static const long MOST_BYTES = 16L << 20;
 
 static char *cache_directory(void)
 {
-    return g_build_filename(g_get_user_cache_dir(), "ovadvise", "probes", NULL);
+    return ov_user_path("XDG_CACHE_HOME", ".cache", "ovadvise/probes");
 }
 
 /* What a script does may hang on any variable or file. */
@@ -35,12 +36,12 @@ static bool lists_headers(const OvProbe *probe)
 
 bool ov_probe_recall(OvProbe *probe, GStrv *argv)
 {
-    if (probe->compiler->compiles_only || !is_machine_code(**argv)) {
+    g_autofree char *cache = cache_directory();
+    if (!cache || probe->compiler->compiles_only || !is_machine_code(**argv)) {
         return false;
     }
     g_autofree char *command = ov_words_quote(*argv);
     g_autofree char *key = ov_command_key(probe->compiler, command, OV_VERSION);
-    g_autofree char *cache = cache_directory();
     g_autofree char *binary = g_build_filename(probe->directory, OV_PROBE_BINARY, NULL);
     if (ov_cache_fetch(cache, key, binary)) {
         return true;

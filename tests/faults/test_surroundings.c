@@ -46,9 +46,11 @@ static void decimal_commas_are_read_as_such_and_never_written(void **state)
         "work/here/local.c",
         "#include <locale.h>\n#include <stdio.h>\n"
         "int main(void) { setlocale(LC_ALL, \"\"); printf(\"sum %.12g\\n%e\\n\", A, B); }\n");
+    /* glibc's newlocale leaks its copy of LOCPATH. */
     g_auto(Result) result = run_script(
         *state,
-        "localedef -i de_DE -f ISO-8859-1 $TOP/de_DE && export LOCPATH=$TOP LC_ALL=de_DE && "
+        "export ASAN_OPTIONS=detect_leaks=0; localedef -i de_DE -f ISO-8859-1 $TOP/de_DE && "
+        "export LOCPATH=$TOP LC_ALL=de_DE && "
         "$OV local.c " SMALL "--budget 90.5s --tolerance 0.00001 "
         "--baseline '-DA=1.05 -DB=5e1' --flag-set '-DA=1.0500001 -DB=5e1' "
         "--flag-set '-DA=1.5 -DB=5e1' --flag-set '-DA=1.05 -DB=5e9'");
@@ -60,7 +62,7 @@ static void decimal_commas_are_read_as_such_and_never_written(void **state)
     assert_string_equal(text_at(result.json, "trials.2.output"), "different");
 }
 
-/* A whole search, and then its commands as the user would paste them. */
+/* A study, and then its commands as the user would paste them. */
 static void odd_paths_work_everywhere(void **state)
 {
     g_auto(Result) result = run_script(

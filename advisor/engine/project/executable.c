@@ -154,6 +154,8 @@ static bool watch_run(Lookout *lookout, double timeout_s, GError **error)
     ov_words_extend(&words, arguments);
     g_auto(GStrv) argv = ov_relocate_words(relocation, words);
     g_auto(GStrv) env = ov_relocate_environment(relocation);
+    g_autofree char *scratch = ov_host_helper_path(project->host, "");
+    ov_words_addf(&env, "TMPDIR=%s", scratch);
     g_autofree char *kept = kept_path(project, project->executable);
     OvCommand command = {.argv = argv,
                          .env = env,
