@@ -127,6 +127,9 @@ int main(int argc, char **argv)
     snprintf(path, sizeof path, "%s" OV_RANK_RECORD_SUFFIX, output);
     char errors[PATH_MAX + sizeof OV_RANK_STDERR_SUFFIX];
     snprintf(errors, sizeof errors, "%s" OV_RANK_STDERR_SUFFIX, output);
+    /* Open MPI takes the end of a rank's streams for its end, and stops feeding it input. */
+    fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
     if (fd < 0 || !save(fd, &record) ||
         !ov_redirect(STDOUT_FILENO, output, O_WRONLY | O_CREAT | O_APPEND) ||

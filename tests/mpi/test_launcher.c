@@ -153,6 +153,16 @@ static void output_is_compared_rank_by_rank(void **state)
     assert_string_equal(text_at(result.json, "trials.2.output"), "different");
 }
 
+static void the_first_rank_gets_the_input(void **state)
+{
+    need_open_mpi(*state);
+    write_file("input", "42\n");
+    write_script("reader", "#!/bin/sh\n[ \"$OMPI_COMM_WORLD_RANK:$(cat)\" != 0: ]\n");
+    g_auto(Result) result = ovadvise(*state, "profile", "--run", "./reader", "--stdin", "input",
+                             "--launcher", "mpirun -np 2");
+    assert_int_equal(result.code, 0);
+}
+
 static Result scale(Fixture *fixture, char *command)
 {
     return ovadvise(fixture, "scale", "--run", command, "--launcher", "mpirun -np {ranks}",
@@ -281,6 +291,7 @@ int main(void)
         fixture_test(the_launcher_is_not_taken_for_the_program),
         fixture_test(the_offered_command_gives_a_rank_its_threads_and_cpus),
         fixture_test(output_is_compared_rank_by_rank),
+        fixture_test(the_first_rank_gets_the_input),
         fixture_test(only_ranks_that_share_the_work_have_a_speedup),
         fixture_test(a_bad_launcher_says_why),
         fixture_test(ranks_elsewhere_are_not_shown_as_idle),

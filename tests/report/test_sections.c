@@ -27,7 +27,8 @@ static void many_cores_fold_and_the_odd_one_stands_out(void **state)
                               coverage),
                    OV_LEVEL_THREAD, core, coverage);
         OvThreadView *thread = ov_thread_view_new();
-        *thread = (OvThreadView){.index = core, .tid = 1000 + core, .migrated = core == 100};
+        *thread = (OvThreadView){
+            .index = core, .rank = OV_UNKNOWN, .tid = 1000 + core, .migrated = core == 100};
         g_ptr_array_add(view->threads, thread);
     }
     OvPage page = ov_page_start((OvStyle){OV_FORMAT_TEXT});
