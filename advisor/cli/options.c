@@ -59,7 +59,7 @@ static const OvOption OPTIONS[] = {
     {"until", 0, ONE, FILTER(until), "DATE", "Up to and including this one"},
     {"limit", 0, ONE, offsetof(OvOptions, filter.limit), OV_TAKES_LIMIT, "N",
      "List the latest N; default 20, and 0 for all"},
-    {"format", 0, ONE, COMMON(format), "FORMAT", "text, json, csv, markdown, sarif or patch"},
+    {"format", 0, ONE, COMMON(format), "FORMAT", "text, json, csv, markdown, html, sarif or patch"},
     {"output", 'o', ONE, COMMON(output), "FILE",
      "Write the report here; its ending sets the format"},
     {"db", 0, ONE, COMMON(database), "FILE", "The knowledge base; also $OVADVISE_DB"},

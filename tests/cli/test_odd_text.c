@@ -123,16 +123,15 @@ static void the_offered_commands_work_when_pasted(void **state)
     g_auto(
         Result) result = ovadvise(*state, STUDY, "--flag-set", "-O2", "--stdin", "< " ODD, ARGUMENTS);
     g_autofree char *commands = commands_after(result.out, "no measurable");
-    g_autofree char *again = commands_after(result.out, "Again:");
+    g_autofree char *details = commands_after(result.out, "Details:");
     g_autofree char *folder = g_path_get_dirname(OV_BINARY);
     g_autofree char *quoted = ov_word_quote(folder);
-    g_autofree char *typed = g_strdup_printf("PATH=%s:$PATH\n%s%s", quoted, commands, again);
+    g_autofree char *typed = g_strdup_printf("PATH=%s:$PATH\n%s%s", quoted, commands, details);
     for (int shell = 0; shell < SHELL_COUNT; shell++) {
         g_autofree char *printed = paste(*state, shell, typed);
         assert_contains(printed, "\n4 @" ODD "\xff\t\n");
-        assert_contains(printed, "no measurable");
         assert_false(g_file_test("ran", G_FILE_TEST_EXISTS));
-        g_free(run_line(*state, "rm ./=*"));
+        g_free(run_line(*state, "rm report.html ./=*"));
     }
 }
 
