@@ -110,18 +110,23 @@ static void srun_starts_the_ranks_inside_the_job(void **state)
     assert_string_equal(text_at(result.json, "baseline.profile.ranks.1.host"), "node1");
 }
 
-static void each_job_of_a_comparison_has_its_own_baseline(void **state)
+static void each_job_of_a_projects_comparison_has_its_own_baseline(void **state)
 {
-    write_file("main.c", "#include <stdio.h>\nint n = N;\nint main(void) { puts(\"sum 7\"); }\n");
-    g_auto(Result) result =
-        SUBMIT(*state, "compare", "main.c", BRIEFLY, "--flag-set", "-DN=0", "--flag-set", "-DN=1",
-               "--flag-set", "-DN=2", "--budget", "2s", "--slurm=-p twins --array 1-5");
+    write_file(
+        "main.c",
+        "#include <stdio.h>\n#ifdef N\nint n = N;\n#endif\nint main(void) { puts(\"sum 7\"); }\n");
+    write_file("Makefile", "app: main.c\n\tgcc main.c -o app\n");
+    g_auto(
+        Result) result = SUBMIT(*state, "compare", "--build", "make", "--run", "./app", BRIEFLY,
+                           "--flag-set", "-DN=0", "--flag-set", "-DN=1", "--flag-set", "-DN=2",
+                           "--budget", "2s", "--slurm=-p twins --array 1-5");
     assert_int_equal(result.code, 0);
     assert_int_equal(json_array_size(at(result.json, "jobs")), 2);
     assert_int_equal(json_array_size(at(result.json, "trials")), 4);
     assert_true(number_at(result.json, "jobs.1.first_trial") == 2);
-    assert_string_equal(text_at(result.json, "trials.2.label"), "gcc -DN=0");
-    assert_string_equal(text_at(result.json, "trials.3.label"), "gcc -DN=2");
+    assert_contains(text_at(result.json, "trials.2.label"), "-DN=0");
+    assert_contains(text_at(result.json, "trials.3.label"), "-DN=2");
+    assert_false(g_file_test("app", G_FILE_TEST_EXISTS));
     g_autofree char *database = database_path(*state);
     g_autofree char *rounds_across_jobs =
         query(database, "SELECT count(*) FROM run a JOIN run b USING (round) WHERE a.trial / 2 != "
@@ -331,7 +336,7 @@ int main(int argc, char **argv)
         fixture_test(an_advice_from_a_job_is_the_users_own),
         fixture_test(the_users_words_stay_text),
         fixture_test(srun_starts_the_ranks_inside_the_job),
-        fixture_test(each_job_of_a_comparison_has_its_own_baseline),
+        fixture_test(each_job_of_a_projects_comparison_has_its_own_baseline),
         fixture_test(unlike_nodes_give_separate_studies),
         fixture_test(a_bench_keeps_the_jobs_that_finish_and_lends_its_roofs),
         fixture_test(an_interrupt_cancels_our_jobs_alone_and_keeps_their_trials),
