@@ -55,9 +55,10 @@ static int64_t size_of_files(const char *directory)
     if (!listing) {
         return 0;
     }
-    for (const struct dirent *entry; (entry = readdir(listing));) {
+    int fd = dirfd(listing);
+    for (const struct dirent *entry; fd >= 0 && (entry = readdir(listing));) {
         struct stat status;
-        if (fstatat(dirfd(listing), entry->d_name, &status, 0) == 0 && S_ISREG(status.st_mode)) {
+        if (fstatat(fd, entry->d_name, &status, 0) == 0 && S_ISREG(status.st_mode)) {
             bytes += status.st_size;
         }
     }

@@ -1,5 +1,5 @@
 /* Kills, full disks and company leave the database sound and the cache true. OV_KILLS sets the
- * number of kills. */
+ * number of kills, which is also their seed. */
 #include "support/faults.h"
 
 #include <stdlib.h>
@@ -54,7 +54,7 @@ static void kills_at_random_moments(void **state)
 
     const char *wanted = g_getenv("OV_KILLS");
     int kills = wanted ? atoi(wanted) : USUAL_KILLS;
-    g_autoptr(GRand) random = g_rand_new_with_seed(10);
+    g_autoptr(GRand) random = g_rand_new_with_seed(kills);
     for (int number = 1; number <= kills; number++) {
         kill_at(*state, number, g_rand_double_range(random, 0.001, study_s), whole.out);
     }
@@ -176,5 +176,8 @@ int main(void)
         fixture_test(a_full_scratch_directory_is_named),
         fixture_test(studies_at_once_are_all_stored_and_all_warn),
     };
+    if (g_getenv("OV_KILLS")) {
+        cmocka_set_test_filter("kills_at_random_moments");
+    }
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

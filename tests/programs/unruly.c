@@ -48,7 +48,7 @@ static void fill_disk(void)
 static void use_up_memory(void)
 {
     setrlimit(RLIMIT_AS, &(struct rlimit){64 << 20, 64 << 20});
-    for (void **last = NULL, **next; (next = (void **)malloc(sizeof block)); last = next) {
+    for (void **last = NULL, **next; (next = (void **)malloc(8192 * sizeof *next)); last = next) {
         *next = (void *)last;
     }
     raise(SIGKILL); /* as the kernel would, without the limit */
