@@ -12,12 +12,21 @@ static void fail_on_warning(void *context, const OvWarning *warning)
     fail_msg("%s", warning->message);
 }
 
-static void assert_pgo_works(Fixture *fixture, char *compiler)
+static void assert_pgo_works(Fixture *fixture, char *compiler, bool as_project)
 {
     copy_program("trap_own_threads.c", "main.c");
     g_autoptr(OvWorkload) workload = ov_workload_new();
     workload->directory = g_strdup(fixture->directory);
-    ov_words_add(&workload->sources, "main.c");
+    if (as_project) {
+        write_file("Makefile",
+                   "FLAGS = -O1 -fopenmp\n"
+                   "main: main.c; @mkdir -p o && cd o && $(CC) $(FLAGS) -c ../main.c && "
+                   "$(CC) $(FLAGS) main.o -lm -o ../main\n");
+        workload->build = g_strdup("make");
+        workload->run = g_strdup("./main");
+    } else {
+        ov_words_add(&workload->sources, "main.c");
+    }
     ov_words_add(&workload->arguments, "{threads}");
     workload->expect_exit = 1;
     g_autoptr(GPtrArray) no_sets = g_ptr_array_new();
@@ -52,23 +61,36 @@ static void assert_pgo_works(Fixture *fixture, char *compiler)
     g_autofree char *command = ov_pgo_command(workspace, guided);
     g_autofree char *messages = run_tool(fixture, OV_WORDS("sh", "-c", command));
     assert_string_equal(messages, "");
+    assert_lacks(command, "wrap");
     g_autofree char *pasted = ov_code_hash("main", NULL);
     assert_string_equal(pasted, guided->code_hash);
 }
 
 static void under_gcc(void **state)
 {
-    assert_pgo_works(*state, "gcc");
+    assert_pgo_works(*state, "gcc", false);
 }
 
 static void under_clang(void **state)
 {
-    assert_pgo_works(*state, "clang");
+    assert_pgo_works(*state, "clang", false);
+}
+
+static void in_a_project_under_gcc(void **state)
+{
+    assert_pgo_works(*state, "gcc", true);
+}
+
+static void in_a_project_under_clang(void **state)
+{
+    assert_pgo_works(*state, "clang", true);
 }
 
 int main(void)
 {
     g_unsetenv("OMP_NUM_THREADS");
-    const struct CMUnitTest tests[] = {fixture_test(under_gcc), fixture_test(under_clang)};
+    const struct CMUnitTest tests[] = {fixture_test(under_gcc), fixture_test(under_clang),
+                                       fixture_test(in_a_project_under_gcc),
+                                       fixture_test(in_a_project_under_clang)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -22,8 +22,8 @@ static void drivers_are_known_by_name(void **state)
     assert_int_equal(ov_driver_language("/usr/bin/x86_64-linux-gnu-gcc-12"), OV_LANGUAGE_C);
     assert_int_equal(ov_driver_language("/opt/arm/bin/armclang++"), OV_LANGUAGE_CXX);
     assert_int_equal(ov_driver_language("nvfortran"), OV_LANGUAGE_FORTRAN);
-    for (char **other = OV_WORDS("gcc-ar-12",  "clang-format", "ccache", "nvcc", "ld");
-         *other; other++) {
+    for (char **other = OV_WORDS("gcc-ar-12", "clang-format", "ccache", "nvcc", "ld"); *other;
+         other++) {
         assert_int_equal(ov_driver_language(*other), OV_LANGUAGE_COUNT);
     }
 }

@@ -18,9 +18,9 @@ static void cmake_is_configured_afresh_for_another_compiler(void **state)
     write_file("main.c", MAIN_C);
     write_file("kernel.c", KERNEL_C);
     write_file("CMakeLists.txt", CMAKE_LISTS);
-    g_auto(Result) result = TRY_FAST_MATH(
-        *state, "clang", "--run", "out/app", "--build",
-        "cmake -G Ninja -B out -DSIZE=1000 -DCMAKE_BUILD_TYPE=RelWithDebInfo && cmake --build out");
+    char *build = "mkdir out && cd out && cmake -G Ninja .. -DSIZE=1000 "
+                  "-DCMAKE_BUILD_TYPE=RelWithDebInfo && cmake --build .";
+    g_auto(Result) result = TRY_FAST_MATH(*state, "clang", "--run", "out/app", "--build", build);
     assert_int_equal(access("out", F_OK), -1);
     g_autofree char *output = follow_advice(*state, &result);
     assert_contains(output, "by clang\nbuilt fast");

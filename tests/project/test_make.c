@@ -95,8 +95,9 @@ static void fortran_modules_behind_an_mpi_wrapper(void **state)
                            "#endif\n"
                            "total = 0\n!$omp parallel do reduction(+:total)\n"
                            "do i = 1, 1000\ntotal = total + 1d0 / i\nend do\nend\nend\n");
-    write_file("main.f90", "program main\nuse mpi\nuse sums\nimplicit none\nreal(8) :: s\ns = total()\n"
-                           "print '(a, f12.8, i3)', 'harmonic sum =', s, MPI_SUCCESS\nend\n");
+    write_file("main.f90",
+               "program main\nuse mpi\nuse sums\nimplicit none\nreal(8) :: s\ns = total()\n"
+               "print '(a, f12.8, i3)', 'harmonic sum =', s, MPI_SUCCESS\nend\n");
     write_file("Makefile", "F90 = mpif90\nOPTS = -O2 -fopenmp\n"
                            "app: sums.o main.o; $(F90) $(OPTS) $^ -o $@\n"
                            "main.o: main.f90 sums.o; $(F90) $(OPTS) -c $<\n"

@@ -65,16 +65,16 @@ static void assert_not_measured(const Result *result, const char *words)
 static void a_build_that_ignores_flags_or_loses_openmp_is_not_measured(void **state)
 {
     write_sources();
-    g_auto(Result) ignoring = TRY_FAST_MATH(*state, "gcc", "--run", "./app", "--build",
-                                    COMPILE "main.c kernel.c -o app && LD_PRELOAD= " COMPILE
-                                            "main.c kernel.c -o app");
+    char *twice = COMPILE "main.c kernel.c -o app && LD_PRELOAD= " COMPILE "main.c kernel.c -o app";
+    g_auto(Result) ignoring = TRY_FAST_MATH(*state, "gcc", "--run", "./app", "--build", twice);
     assert_not_measured(&ignoring, "the build ignored -O3");
 
     write_file("main.c",
                "int main(void) {\n#pragma omp parallel\n__builtin_puts(\"2.71828\");\n}\n");
+    char *build = COMPILE "main.c -o app";
     g_auto(
         Result) serial = ovadvise(*state, BRIEFLY, "--flag-set", "-O3 -fno-openmp", "--run", "./app",
-                             "--build", COMPILE "main.c -o app");
+                             "--build", build);
     assert_not_measured(&serial, "lost OpenMP");
 }
 
@@ -82,8 +82,8 @@ static void code_that_flags_cannot_reach_is_named(void **state)
 {
     write_sources();
     g_free(run_line(*state, COMPILE "-c kernel.c && ar rcs libvendor.a kernel.o && rm kernel.?"));
-    g_auto(Result) result = TRY_FAST_MATH(*state, "gcc", "--run", "./app", "--build",
-                                  COMPILE "main.c -L. -lvendor -o app");
+    char *build = COMPILE "main.c -L. -lvendor -o app";
+    g_auto(Result) result = TRY_FAST_MATH(*state, "gcc", "--run", "./app", "--build", build);
     assert_contains(text_at(item_with(result.json, "warnings", "code", "not_rebuilt"), "message"),
                     "libvendor.a");
     assert_string_equal(text_at(result.json, "recommendation.verdict"), "no_gain");

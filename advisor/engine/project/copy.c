@@ -57,7 +57,8 @@ static bool gather_needed(Gathering *gathering, const char *name, GError **error
 {
     return gather(gathering, name, &NEEDED_LIMIT) ||
            ov_fail(error, OV_ERROR_USAGE,
-                   "the build runs in a copy of %s, which holds more than %ld GiB or %ld files. "
+                   "the build runs in a copy of %s, which holds more than %ld GiB or %ld files, "
+                   "counting what its links lead to. "
                    "Move large data out of it and name that with --input, or start in a smaller "
                    "directory",
                    name, NEEDED_LIMIT.bytes >> 30, NEEDED_LIMIT.files);

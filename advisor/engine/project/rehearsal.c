@@ -16,7 +16,10 @@ GPtrArray *ov_rehearse(OvProject *project, const char *command, bool *succeeded)
     OvMirror *mirror = ov_workdir_mirror(project->workdir);
     OvBuildPlan plan = {.shelf = project->shelf, .spared = project->compiled};
     OvExit ending;
-    ov_mirror_cover(mirror, project->everything);
+    /* Such a command cannot be run twice, so the user will give it on a tree that is not built. */
+    bool needs_clean_tree =
+        g_regex_match_simple("\\bmkdir\\s+(?!-p)[^;|]*?&&", command, G_REGEX_RAW, 0);
+    ov_mirror_cover(mirror, needs_clean_tree ? NULL : project->everything);
     GPtrArray *calls =
         ov_mirror_restore(mirror, NULL)
             ? ov_project_run_build(project, command, &plan, LEAST_PATIENCE_S + project->build_s,

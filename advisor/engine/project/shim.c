@@ -40,7 +40,8 @@ GStrv ov_order_exit(int code, const char *message)
 {
     GStrv order = g_strdupv(OV_WORDS(OV_SHIM_EXIT));
     ov_words_addf(&order, "%d", code);
-    ov_words_addf(&order, message ? "ovadvise: %s\n" : "", message);
+    g_autofree char *line = message ? g_strdup_printf("ovadvise: %s\n", message) : NULL;
+    ov_words_add(&order, line ? line : "");
     return order;
 }
 
