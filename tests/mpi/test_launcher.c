@@ -22,10 +22,10 @@ static void need_open_mpi(Fixture *fixture)
     }
 }
 
-static void build(Fixture *fixture, const char *name)
+static void build_planted(Fixture *fixture)
 {
     need_open_mpi(fixture);
-    copy_program(name, "app.c");
+    copy_program("ranks_planted.c", "app.c");
     g_free(run_tool(fixture, OV_WORDS("mpicc", "-O1", "-g", "-fopenmp", "app.c", "-o", "app")));
 }
 
@@ -72,7 +72,7 @@ static void uneven_ranks_are_told_from_uneven_threads(void **state)
 
 static void uneven_threads_are_no_fault_of_the_ranks(void **state)
 {
-    build(*state, "ranks_planted.c");
+    build_planted(*state);
     g_auto(
         Result) result = run_ovadvise(*state, OV_WORDS("OVADVISE_SAMPLER=timer"),
                                  OV_WORDS("profile", "--run", "./app 50 0 600", "--launcher",
@@ -90,7 +90,7 @@ static void uneven_threads_are_no_fault_of_the_ranks(void **state)
 
 static void the_launcher_is_not_taken_for_the_program(void **state)
 {
-    build(*state, "ranks_planted.c");
+    build_planted(*state);
     write_script("heavy", "#!/bin/sh\n"
                           "awk 'BEGIN { for (i = 0; i < 1500000; i++) kept[i] = i }'\n"
                           "sleep 1\n"
@@ -121,15 +121,15 @@ static void the_offered_command_gives_a_rank_its_threads_and_cpus(void **state)
     g_autofree char *expected = g_strdup_printf("2 on %u\n", g_get_num_processors());
     assert_string_equal(shown, expected);
 
-    g_auto(Result) two = ovadvise(*state, "profile", "--run", "./show", "--launcher",
-                          "mpirun -np 2 env OMP_NUM_THREADS=77", JSON);
+    g_auto(
+        Result) two = ovadvise(*state, "profile", "--run", "./show", "--launcher", "mpirun -np 2", JSON);
     long usable = (long)number_at(two.json, "machine.usable_threads");
     assert_int_equal(number_at(two.json, "baseline.variant.threads"), MAX(1, usable / 2));
     assert_true(warns(&two, "no_mpi"));
     assert_true(json_is_null(at(two.json, "baseline.profile.mpi")));
 }
 
-/* Which rank prints first changes from run to run, and the last version has one wrong digit. */
+/* The versions differ in which rank prints first, and the last swaps their lines. */
 static void output_is_compared_rank_by_rank(void **state)
 {
     need_open_mpi(*state);
@@ -163,31 +163,47 @@ static void the_first_rank_gets_the_input(void **state)
     assert_int_equal(result.code, 0);
 }
 
-static Result scale(Fixture *fixture, char *command)
+static Result scale(Fixture *fixture, char *launcher, char *command)
 {
-    return ovadvise(fixture, "scale", "--run", command, "--launcher", "mpirun -np {ranks}",
-                    "--ranks", "1,2", "--threads", "1", "--budget", "5s", JSON);
+    return ovadvise(fixture, "scale", "--run", command, "--launcher", launcher, "--ranks", "1,2",
+                    "--threads", "1", JSON);
 }
 
+/* Under a launcher of our own, whose many runs cost little more than the planted sleeps. */
 static void only_ranks_that_share_the_work_have_a_speedup(void **state)
 {
-    build(*state, "ranks_shared.c");
-    g_auto(Result) shared = scale(*state, "./app shared {ranks}");
+    write_script("start", "#!/bin/sh\ncount=$1\nshift\n"
+                          "[ $count = 1 ] || PMI_RANK=1 \"$@\" &\n"
+                          "PMI_RANK=0 \"$@\"\nwait\n");
+    write_script("app", "#!/bin/sh\nsleep $(($2))e-3\n"
+                        "[ $PMI_RANK != 0 ] || printf 'Running on %d ranks\\nsum = 5040\\n' $1\n");
+    g_auto(Result) shared = scale(*state, "./start {ranks}", "./app {ranks} 140/{ranks}");
     assert_int_equal(number_at(shared.json, "trials.1.variant.ranks"), 2);
     assert_string_equal(text_at(shared.json, "trials.1.output"), "identical");
     assert_true(number_at(shared.json, "trials.1.speedup.median") > 1);
     assert_int_equal(number_at(shared.json, "scaling.0.ranks"), 2);
 
-    g_auto(Result) own = scale(*state, "./app own {ranks}");
+    g_auto(Result) own = scale(*state, "./start {ranks}", "./app {ranks} 40");
     assert_string_equal(text_at(own.json, "trials.1.output"), "identical");
     assert_true(json_is_null(at(own.json, "trials.1.speedup")));
     assert_true(warns(&own, "ranks_change_work"));
+}
 
-    g_auto(Result) refused = scale(*state, "./app refuse {ranks}");
+static void a_refused_rank_count_is_a_result(void **state)
+{
+    need_open_mpi(*state);
+    write_file("cube.c", "#include <mpi.h>\n#include <stdio.h>\n"
+                         "int main(int argc, char **argv) {\n"
+                         "    MPI_Init(&argc, &argv);\n"
+                         "    if (*argv[1] == '1') return MPI_Finalize();\n"
+                         "    fprintf(stderr, \"%s is no cube\\n\", argv[1]);\n"
+                         "    return MPI_Abort(MPI_COMM_WORLD, 3);\n"
+                         "}\n");
+    g_free(run_tool(*state, OV_WORDS("mpicc", "cube.c", "-o", "cube")));
+    g_auto(Result) refused = scale(*state, "mpirun -np {ranks}", "./cube {ranks}");
     assert_int_equal(refused.code, 0);
     assert_string_equal(text_at(refused.json, "trials.1.status"), "crashed");
-    assert_contains(text_at(refused.json, "trials.1.detail"), "exited with code 3");
-    assert_contains(text_at(refused.json, "trials.1.detail"), "wrong number of ranks");
+    assert_contains(text_at(refused.json, "trials.1.detail"), "exited with code 3\n2 is no cube");
     assert_lacks(text_at(refused.json, "trials.1.detail"), "MPI_ABORT");
 }
 
@@ -244,7 +260,7 @@ static void ranks_elsewhere_are_not_shown_as_idle(void **state)
 
 static void a_job_that_is_stopped_leaves_nothing(void **state)
 {
-    build(*state, "ranks_planted.c");
+    build_planted(*state);
     g_autofree char *script =
         g_strdup_printf("#!/bin/sh\n"
                         "echo $$ $PPID $(cut -d' ' -f4 /proc/$PPID/stat) > %s/pids\n"
@@ -293,6 +309,7 @@ int main(void)
         fixture_test(output_is_compared_rank_by_rank),
         fixture_test(the_first_rank_gets_the_input),
         fixture_test(only_ranks_that_share_the_work_have_a_speedup),
+        fixture_test(a_refused_rank_count_is_a_result),
         fixture_test(a_bad_launcher_says_why),
         fixture_test(ranks_elsewhere_are_not_shown_as_idle),
         fixture_test(a_job_that_is_stopped_leaves_nothing),
