@@ -4,11 +4,14 @@
 #include "support/stored.h"
 
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define ODD "=1+1;=2 <img>[a](b) it's $(touch ran) !! \033[2J\xc2\x9b\xe2\x80\xae"
-#define SOURCE "-" ODD "\n.c"
-#define DATABASE "../my  " ODD ".sqlite"
+static char source[] = "./-" ODD "\n.c";
+static char database[] = "../my  " ODD ".sqlite";
+static char argument[] = "@" ODD "\xff\t";
+static char data[] = "< " ODD ".json";
 
 static const char PROGRAM[] = "#include <stdio.h>\n#include <stdlib.h>\n#include <omp.h>\n"
                               "static double out[300][300];\n"
@@ -21,13 +24,13 @@ static const char PROGRAM[] = "#include <stdio.h>\n#include <stdlib.h>\n#include
                               "    fputs(\"" ODD "\\novadvise: forged\\n\", stderr);\n"
                               "    return getenv(\"FAIL\") != NULL;\n}\n";
 
-#define STUDY "./" SOURCE, "--compiler", "gcc", "--threads", "1", "-v", "--db", DATABASE
-#define ARGUMENTS "--", "@" ODD "\xff\t"
+#define STUDY source, "--compiler", "gcc", "--threads", "1", "-v", "--db", database
+#define ARGUMENTS "--", argument
 
 static void enter_odd_directory(void)
 {
-    write_file(ODD "/" SOURCE, PROGRAM);
-    assert_int_equal(chdir(ODD), 0);
+    assert_true(mkdir(ODD, 0700) == 0 && chdir(ODD) == 0);
+    write_file(source, PROGRAM);
 }
 
 typedef struct {
@@ -49,7 +52,7 @@ static void check_formats(Fixture *fixture, Seen *seen, char *const *command, ch
 {
     for (; *formats; formats++) {
         g_auto(GStrv) arguments = g_strdupv((GStrv)command);
-        ov_words_extend(&arguments, OV_WORDS("--db", DATABASE, "--format", *formats));
+        ov_words_extend(&arguments, OV_WORDS("--db", database, "--format", *formats));
         g_auto(Result) result = run_ovadvise(fixture, NULL, arguments);
         assert_int_equal(result.code, 0);
         assert_inert(result.out);
@@ -79,8 +82,8 @@ static void every_command_and_format_shows_them_as_text(void **state)
     check_run(*state, NULL, OV_WORDS("profile", STUDY, ARGUMENTS), 0);
     check_run(*state, OV_WORDS("FAIL=1"), OV_WORDS("advise", STUDY, ARGUMENTS), 1);
     check_run(*state, NULL, OV_WORDS("scale", STUDY, "--cflags", "'-Dout=\033<img>'"), 1);
-    check_run(*state, NULL, OV_WORDS("export", "1", "--db", DATABASE, "-o", ODD ".json"), 0);
-    check_run(*state, NULL, OV_WORDS("import", "-q", ODD ".json"), 0);
+    check_run(*state, NULL, OV_WORDS("export", "1", "--db", database, "-o", data), 0);
+    check_run(*state, NULL, OV_WORDS("import", "-q", data), 0);
     check_run(*state, NULL, OV_WORDS("import", ODD), 1);
     check_run(*state, NULL, OV_WORDS(ODD), 2);
     check_run(*state, NULL, OV_WORDS("--" ODD), 2);
@@ -90,11 +93,11 @@ static void every_command_and_format_shows_them_as_text(void **state)
     Seen seen = {markdown, csv};
     for (char **id = OV_WORDS("1", "2", "3", "4", "5"); *id; id++) {
         check_formats(*state, &seen, OV_WORDS("report", *id),
-                      OV_WORDS("text", "markdown", "csv", "json", "sarif"));
+                      OV_WORDS("text", "markdown", "csv", "json", "sarif", "html"));
     }
     char *const *formats = OV_WORDS("text", "markdown", "csv", "json");
     check_formats(*state, &seen, OV_WORDS("history"), formats);
-    check_formats(*state, &seen, OV_WORDS("history", "--program", SOURCE), OV_WORDS("markdown"));
+    check_formats(*state, &seen, OV_WORDS("history", "--program", source), OV_WORDS("markdown"));
     check_formats(*state, &seen, OV_WORDS("compare", "2", "3"), formats);
     check_formats(*state, &seen, OV_WORDS("profile", STUDY, "--dry-run"), formats);
 
@@ -119,9 +122,9 @@ static char *commands_after(const char *report, const char *lead)
 static void the_offered_commands_work_when_pasted(void **state)
 {
     enter_odd_directory();
-    write_file("< " ODD, "");
+    write_file(data, "");
     g_auto(
-        Result) result = ovadvise(*state, STUDY, "--flag-set", "-O2", "--stdin", "< " ODD, ARGUMENTS);
+        Result) result = ovadvise(*state, STUDY, "--flag-set", "-O2", "--stdin", data, ARGUMENTS);
     g_autofree char *commands = commands_after(result.out, "no measurable");
     g_autofree char *details = commands_after(result.out, "Details:");
     g_autofree char *folder = g_path_get_dirname(OV_BINARY);
@@ -152,8 +155,8 @@ static void a_terminal_gets_no_control_from_progress_or_from_a_patch(void **stat
 {
     enter_odd_directory();
     g_autofree char *progress = on_a_terminal(
-        *state, OV_WORDS(OV_BINARY, "compare", "./" SOURCE, "--compiler", "gcc", "--flag-set",
-                         "-O1", "--flag-set", "-O2", "--threads", "1", "--db", DATABASE));
+        *state, OV_WORDS(OV_BINARY, "compare", source, "--compiler", "gcc", "--flag-set", "-O1",
+                         "--flag-set", "-O2", "--threads", "1", "--db", database));
     assert_contains(progress, " s] ");
     assert_inert(progress);
 

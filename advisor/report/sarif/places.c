@@ -66,8 +66,12 @@ json_t *ov_sarif_artifact(const OvStudy *study, const char *file)
 static const char *file_of(const OvStudy *study, const OvFinding *finding)
 {
     const OvWorkload *program = study->program;
-    if (finding->file || ov_words_contain(program->sources, program->name)) {
-        return finding->file ? finding->file : program->name;
+    if (finding->file) {
+        return finding->file;
+    }
+    if (ov_words_count(program->sources) > 0) {
+        return ov_words_contain(program->sources, program->name) ? program->name
+                                                                 : program->sources[0];
     }
     const OvProfile *profile = study->baseline ? study->baseline->profile : NULL;
     for (guint i = 0; profile && i < profile->functions->len; i++) {
