@@ -139,12 +139,9 @@ static void the_offered_commands_work_when_pasted(void **state)
 }
 
 /* What a terminal gets, without the code that clears our progress line. */
-static char *on_a_terminal(Fixture *fixture, char *const *words)
+static char *shown_by(Fixture *fixture, char *const *words)
 {
-    g_autofree char *command = ov_words_quote(words);
-    g_autofree char *raw =
-        run_tool(fixture, OV_WORDS("env", "TERM=xterm", "NO_COLOR=1", "XDG_CACHE_HOME=/dev/null",
-                                   "script", "-qec", command, "/dev/null"));
+    g_autofree char *raw = on_a_terminal(fixture, "NO_COLOR=1", words);
     GString *shown = g_string_new(raw);
     g_string_replace(shown, "\r\033[K", "\n", 0);
     g_string_replace(shown, "\r\n", "\n", 0);
@@ -154,9 +151,9 @@ static char *on_a_terminal(Fixture *fixture, char *const *words)
 static void a_terminal_gets_no_control_from_progress_or_from_a_patch(void **state)
 {
     enter_odd_directory();
-    g_autofree char *progress = on_a_terminal(
-        *state, OV_WORDS(OV_BINARY, "compare", source, "--compiler", "gcc", "--flag-set", "-O1",
-                         "--flag-set", "-O2", "--threads", "1", "--db", database));
+    g_autofree char *progress =
+        shown_by(*state, OV_WORDS(OV_BINARY, "compare", source, "--compiler", "gcc", "--flag-set",
+                                  "-O1", "--flag-set", "-O2", "--threads", "1", "--db", database));
     assert_contains(progress, " s] ");
     assert_inert(progress);
 
@@ -169,8 +166,8 @@ static void a_terminal_gets_no_control_from_progress_or_from_a_patch(void **stat
     save_with_runs("k.sqlite", study);
     g_auto(Result) piped = ovadvise(*state, "report", "--db", "k.sqlite", "--format", "patch");
     assert_contains(piped.out, "\n-\033[2J\n");
-    g_autofree char *shown = on_a_terminal(
-        *state, OV_WORDS(OV_BINARY, "report", "--db", "k.sqlite", "--format", "patch"));
+    g_autofree char *shown =
+        shown_by(*state, OV_WORDS(OV_BINARY, "report", "--db", "k.sqlite", "--format", "patch"));
     assert_contains(shown, "\n-\\x1b[2J\n");
 }
 

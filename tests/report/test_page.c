@@ -1,6 +1,6 @@
 #include "report/figures.h"
 #include "report/page.h"
-#include "support/support.h"
+#include "support/readers.h"
 
 #include <string.h>
 
@@ -54,21 +54,15 @@ static void bounds_are_rounded_outwards(void **state)
     assert_string_equal(match, "results equal within 2e-07");
 }
 
-static char *on_a_terminal(Fixture *fixture, char *setting)
-{
-    g_autofree char *command = g_strdup_printf(
-        "'%s' main.c --compiler gcc --flag-set -O2 --db ../terminal.sqlite", OV_BINARY);
-    return run_tool(fixture, OV_WORDS("env", "TERM=xterm", "XDG_CACHE_HOME=/dev/null", setting,
-                                      "script", "-qec", command, "/dev/null"));
-}
-
 static void a_terminal_gets_progress_and_colour_unless_refused(void **state)
 {
     copy_program("planted_gain.c", "main.c");
-    g_autofree char *coloured = on_a_terminal(*state, "NO_COLOR=");
+    char *const *study = OV_WORDS(OV_BINARY, "main.c", "--compiler", "gcc", "--flag-set", "-O2",
+                                  "--db", "../terminal.sqlite");
+    g_autofree char *coloured = on_a_terminal(*state, "NO_COLOR=", study);
     assert_contains(coloured, "s] Baseline: building\r\033[K");
     assert_contains(coloured, "\033[1mmain.c: no measurable gain");
-    g_autofree char *plain = on_a_terminal(*state, "NO_COLOR=1");
+    g_autofree char *plain = on_a_terminal(*state, "NO_COLOR=1", study);
     assert_contains(plain, "s] Baseline: building");
     assert_lacks(plain, "\033[1");
 }

@@ -78,3 +78,10 @@ char *paste(Fixture *fixture, int shell, const char *text)
     ov_words_extend(&argv, shells[shell]);
     return output_for(fixture, argv, text);
 }
+
+char *on_a_terminal(Fixture *fixture, char *setting, char *const *words)
+{
+    g_autofree char *command = ov_words_quote(words);
+    return run_tool(fixture, OV_WORDS("env", "TERM=xterm", "XDG_CACHE_HOME=/dev/null", setting,
+                                      "script", "-qec", command, "/dev/null"));
+}

@@ -19,3 +19,6 @@ char *rendered_markdown(Fixture *fixture, const char *markdown);
 
 /* Types `text` into an interactive sh, bash or zsh, and returns what that printed. */
 char *paste(Fixture *fixture, int shell, const char *text);
+
+/* All that a command writes to a terminal, with one more NAME=VALUE in its environment. */
+char *on_a_terminal(Fixture *fixture, char *setting, char *const *words);
