@@ -60,12 +60,13 @@ static void place_threads(const OvWorkspace *workspace, OvChoice *choice)
     const OvSearchSpace *space = &workspace->space;
     long cores = workspace->target ? workspace->target->cpu->cores
                                    : MIN(machine->cores, machine->usable_threads);
+    cores = workspace->seats.ranks > 0 ? MIN(cores, workspace->seats.threads) : cores;
     choice->threads = !may_be_parallel(workspace->reading->syntax) ? 1
                       : space->threads_given ? g_array_index(space->thread_counts, long, 0)
                                              : cores;
     bool may_wander =
         workspace->target || machine->numa_nodes > 1 || machine->hardware_threads > machine->cores;
-    if (choice->threads != 1 && may_wander) {
+    if (choice->threads != 1 && may_wander && workspace->seats.ranks < 2) {
         choice->tweaks |= ov_catalog_set(workspace->catalog, "bind-close");
     }
 }
