@@ -33,7 +33,7 @@ OvStudy *ov_store_load_study(OvStore *store, long id, GError **error);
  * a node of the same make also counts. NULL if there is none, or it cannot be read. */
 OvStudy *ov_store_last_bench(OvStore *store, const OvMachine *machine, bool with_roofs);
 
-/* NULL matches all. docs/history.md says how each matches. */
+/* NULL matches all. docs/knowledge.md says how each matches. */
 typedef struct {
     char *text, *program, *machine, *compiler;
     char *since, *until; /* spelled as `started` is; both are included */

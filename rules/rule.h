@@ -1,4 +1,4 @@
-/* Rules turn what was measured into findings. They do no I/O. docs/findings.md lists them. */
+/* Rules turn what was measured into findings. They do no I/O. docs/rules.md lists them. */
 #pragma once
 
 #include "model/finding.h"

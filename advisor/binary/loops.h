@@ -1,4 +1,4 @@
-/* The loops of a function, found from its machine code. docs/loops.md defines each figure. */
+/* The loops of a function, found from its machine code. docs/metrics.md defines each figure. */
 #pragma once
 
 #include "binary/loop_statements.h"

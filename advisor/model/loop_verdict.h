@@ -1,4 +1,4 @@
-/* What one compiler made of one loop. docs/vectorization.md says how it is decided. */
+/* What one compiler made of one loop. docs/analysis.md says how it is decided. */
 #pragma once
 
 #include "model/record.h"

@@ -1,4 +1,4 @@
-/* Where the time of one run went. docs/profiling.md defines each figure. */
+/* Where the time of one run went. docs/metrics.md defines each figure. */
 #pragma once
 
 #include "model/ranks.h"

@@ -1,4 +1,4 @@
-/* OpenMP parallel regions and their barriers, timed exactly. docs/barriers.md defines each metric.
+/* OpenMP parallel regions and their barriers, timed exactly. docs/metrics.md defines each metric.
  * A phase is the stretch of one execution of a region that ends at a barrier. */
 #pragma once
 

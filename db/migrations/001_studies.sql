@@ -1,4 +1,4 @@
--- Each column has the name and the meaning of the JSON field in docs/json.md.
+-- Each column has the name and the meaning of the JSON field in docs/formats.md.
 -- NULL is unknown. Columns marked JSON hold that field's whole value as text, without its nulls.
 -- A row is read from its start, so its large values come last.
 

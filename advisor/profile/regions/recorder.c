@@ -67,7 +67,7 @@ static void warn_of_gaps(const OvJournal *journal, GPtrArray *warnings)
     if (journal->header->overflowed) {
         ov_warn(warnings, "regions_incomplete",
                 "some OpenMP barriers or tasks did not fit in the record, so work and waits are "
-                "incomplete; check TMPDIR for free space, and docs/barriers.md for the limits");
+                "incomplete; check TMPDIR for free space, and docs/profiling.md for the limits");
     }
     if (journal->header->open_regions > 0) {
         ov_warn(warnings, "regions_unfinished",

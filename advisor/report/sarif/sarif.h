@@ -1,4 +1,4 @@
-/* A study's findings as a SARIF 2.1.0 log. docs/sarif.md says what goes where. */
+/* A study's findings as a SARIF 2.1.0 log. docs/formats.md says what goes where. */
 #pragma once
 
 #include "model/study.h"

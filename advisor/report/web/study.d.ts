@@ -1,4 +1,4 @@
-// What the page reads of a study's JSON; docs/json.md describes it. `words` is added for the page.
+// What the page reads of a study's JSON; the schema describes it. `words` is added for the page.
 
 type Figure = number | null;
 type Words = string | null;

@@ -1,4 +1,4 @@
-/* What the syntax tree says of a program's loops and functions. docs/source.md has the limits.
+/* What the syntax tree says of a program's loops and functions. docs/analysis.md has the limits.
  *
  * This header has the nests and their bounds; accesses.h, calls.h, dependence.h, openmp.h and
  * work.h have the rest. Answers are computed when first asked for, so one thread at a time may ask.

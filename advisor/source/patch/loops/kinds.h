@@ -1,4 +1,4 @@
-/* One function for each kind of change to a loop; docs/patch-kinds.md describes them. Each appends
+/* One function for each kind of change to a loop; docs/patches.md describes them. Each appends
  * to `patches` (OvPatch) and returns true, or refuses and returns false. */
 #pragma once
 
