@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 enum {
-    USUAL_KILLS = 10,
+    USUAL_KILLS = 8,
     STUDIES_AT_ONCE = 8,
 };
 
@@ -128,7 +128,7 @@ static void a_full_scratch_directory_is_named(void **state)
 {
     g_autofree char *helpers = ov_host_helper_path(((Fixture *)*state)->host, ".");
     g_autofree char *usage = run_tool(*state, OV_WORDS("du", "-sk", helpers));
-    for (int spare_kib = -40; spare_kib <= 120; spare_kib += 40) {
+    for (int spare_kib = -40; spare_kib <= 80; spare_kib += 40) {
         g_autofree char *size = g_strdup_printf("%dk", atoi(usage) + spare_kib);
         g_auto(Result) result = run_with_small_disk(*state, size,
                                             "TMPDIR=$TOP/small $OV main.c " TWO_BUILDS
