@@ -3,6 +3,7 @@
 #include "measure/results/hints.h"
 
 #include <math.h>
+#include <string.h>
 
 /* A clock does not repeat this many digits, not counting the first of each value. */
 enum {
@@ -111,6 +112,25 @@ static bool may_be_timing(const OvToken *token, const OvColumn *column, guint ru
     }
 }
 
+/* Among timings, which rank was the fastest or slowest: "MinRank: 1", or "1: 0.2962". It can be
+ * the same in all of the baseline's runs, and still be another in the next build's. */
+static bool names_timed_rank(const OvText *text, const OvToken *token)
+{
+    const OvToken *first = (const OvToken *)text->tokens->data;
+    const OvToken *end = first + text->tokens->len;
+    if (token->hint != OV_HINT_TIMING_IF_VARIES || token->kind != OV_TOKEN_INTEGER ||
+        token->value < 0 || token->value >= (double)text->ranks || token - first < 2 ||
+        (token->says & (OV_SAYS_RESULT | OV_SAYS_RESIDUAL))) {
+        return false;
+    }
+    const OvToken *label = token - 1 - ov_token_is_one_of(text, token - 1, ":=");
+    const size_t length = strlen("rank");
+    return (label->length >= length &&
+            g_ascii_strncasecmp(text->bytes + ov_token_end(label) - length, "rank", length) == 0) ||
+           (end - token > 2 && ov_token_is_one_of(text, token + 1, ":") &&
+            token[2].kind == OV_TOKEN_REAL && ov_hint_is_timing(token[2].hint));
+}
+
 static OvAside decide(const OvText *text, const OvToken *token, guint runs, bool has_coarse_clock)
 {
     switch (token->hint) {
@@ -129,6 +149,9 @@ static OvAside decide(const OvText *text, const OvToken *token, guint runs, bool
         return OV_ASIDE_MEMORY;
     default:
         break;
+    }
+    if (names_timed_rank(text, token)) {
+        return OV_ASIDE_TIMING;
     }
     if (token->varied != OV_ASIDE_NO || !ov_token_is_number(token)) {
         return token->varied;
