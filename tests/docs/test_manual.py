@@ -33,10 +33,11 @@ NOT_RUN = [
 # Long options in the prose that are not ours.
 OPTIONS_OF = {
     "Slurm": "--array --clusters --constraint --exclusive --job-name --mem --no-requeue --nodelist"
-             " --nodes --ntasks --oversubscribe --requeue --signal --test-only --time --wait"
-             " --wrap",
+             " --nodes --ntasks --oversubscribe --partition --requeue --signal --test-only"
+             " --time --wait --wrap",
     "Open MPI": "--bind-to --map-by --tag-output",
     "gcc": "--param",
+    "tests/benchmarks/history.py": "--keep --like",
     "valgrind": "--dump-instr --tool",
 }
 
