@@ -2,6 +2,7 @@
 
 #include "engine/project/recipe.h"
 #include "engine/project/variant_build.h"
+#include "source/patch/patch.h"
 #include "toolchain/commands.h"
 
 /* A compiler that hangs under some flag must leave time for the other variants. */
@@ -56,6 +57,11 @@ char *ov_offered_build(OvWorkspace *workspace, const OvContender *contender, cha
                                 choice.compiler, flags);
     }
     ov_workspace_announce(workspace, "Finding the project's way to these flags");
+    if (caveats && contender->patches) {
+        g_autoptr(GPtrArray) patches = ov_catalog_patches(workspace->catalog, contender->patches);
+        g_autoptr(GPtrArray) files = ov_patches_files(patches);
+        ov_project_name_unbuilt_users(workspace->project, files, caveats);
+    }
     return ov_project_recipe(workspace->project, choice.compiler, flags, contender->patches != 0,
                              caveats);
 }

@@ -45,6 +45,12 @@ static bool keep_stdin(OvRunner *runner, const char *directory, GError **error)
 OvRunner *ov_runner_new(OvHost *host, const OvWorkload *workload, GPtrArray *warnings,
                         GError **error)
 {
+    return ov_runner_with_trees(host, NULL, workload, warnings, error);
+}
+
+OvRunner *ov_runner_with_trees(OvHost *host, const OvTrees *trees, const OvWorkload *workload,
+                               GPtrArray *warnings, GError **error)
+{
     g_autoptr(OvRunner) runner = g_new0(OvRunner, 1);
     runner->host = host;
     runner->workload = workload;
@@ -62,8 +68,8 @@ OvRunner *ov_runner_new(OvHost *host, const OvWorkload *workload, GPtrArray *war
     runner->stderr_path = g_build_filename(streams, "stderr", NULL);
     runner->temporary = g_build_filename(streams, "tmp", NULL);
     runner->reference_path = g_build_filename(streams, "baseline-stdout", NULL);
-    runner->workdir = ov_workdir_new(host, workload->directory, workload->inputs,
-                                     workload->arguments, warnings, error);
+    runner->workdir = ov_workdir_with_trees(host, trees, workload->directory, workload->inputs,
+                                            workload->arguments, warnings, error);
     return runner->workdir ? g_steal_pointer(&runner) : NULL;
 }
 

@@ -12,6 +12,8 @@ typedef struct OvRunner OvRunner;
 /* Borrows `workload` and reads its stack limit anew for each run. Adds to `warnings`. */
 OvRunner *ov_runner_new(OvHost *host, const OvWorkload *workload, GPtrArray *warnings,
                         GError **error);
+OvRunner *ov_runner_with_trees(OvHost *host, const OvTrees *trees, const OvWorkload *workload,
+                               GPtrArray *warnings, GError **error);
 void ov_runner_free(OvRunner *runner);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OvRunner, ov_runner_free)
 

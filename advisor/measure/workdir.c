@@ -87,12 +87,7 @@ static bool prepare_new_path(OvWorkdir *workdir, const char *path, GError **erro
 
 static bool is_input(const OvWorkdir *workdir, const char *path)
 {
-    for (char **input = workdir->inputs; input && *input; input++) {
-        if (ov_path_is_within(path, *input)) {
-            return true;
-        }
-    }
-    return false;
+    return ov_path_is_within_any(path, workdir->inputs);
 }
 
 /* Copies what `word` names, if anything. Sets `*replacement` if the program needs another word. */
@@ -182,8 +177,33 @@ static bool copy_directory(OvWorkdir *workdir, GPtrArray *warnings, GError **err
     return true;
 }
 
+static bool copy_trees(OvWorkdir *workdir, const OvTrees *trees, GPtrArray *warnings,
+                       GError **error)
+{
+    for (guint i = 0; i < trees->items->len; i++) {
+        const OvSurveyed *item = trees->items->pdata[i];
+        if (item->is_in_place && !ov_path_is_of_system(item->target)) {
+            g_autofree char *shown = g_filename_display_name(item->path);
+            ov_warn(warnings, "directory_in_place",
+                    "the link %s leads to too much to copy, so builds and runs use that in place: "
+                    "what they write there is neither checked nor undone. Name it with --input to "
+                    "copy it anyway",
+                    shown);
+        }
+    }
+    ov_words_extend(&workdir->inputs, trees->places);
+    return ov_mirror_add(workdir->mirror, trees->items, error);
+}
+
 OvWorkdir *ov_workdir_new(OvHost *host, const char *directory, char *const *inputs,
                           char *const *arguments, GPtrArray *warnings, GError **error)
+{
+    return ov_workdir_with_trees(host, NULL, directory, inputs, arguments, warnings, error);
+}
+
+OvWorkdir *ov_workdir_with_trees(OvHost *host, const OvTrees *trees, const char *directory,
+                                 char *const *inputs, char *const *arguments, GPtrArray *warnings,
+                                 GError **error)
 {
     g_autoptr(OvWorkdir) workdir = g_new0(OvWorkdir, 1);
     workdir->arguments = g_new0(char *, 1);
@@ -193,7 +213,7 @@ OvWorkdir *ov_workdir_new(OvHost *host, const char *directory, char *const *inpu
         return NULL;
     }
     workdir->mirror = ov_mirror_new(host, error);
-    bool copied = workdir->mirror != NULL;
+    bool copied = workdir->mirror && (!trees || copy_trees(workdir, trees, warnings, error));
     for (; copied && inputs && *inputs; inputs++) {
         copied = add_input(workdir, *inputs, error);
     }

@@ -14,6 +14,18 @@ typedef struct OvWorkdir OvWorkdir;
 /* `inputs` must exist; `arguments` are searched for paths. Adds OvWarning items to `warnings`. */
 OvWorkdir *ov_workdir_new(OvHost *host, const char *directory, char *const *inputs,
                           char *const *arguments, GPtrArray *warnings, GError **error);
+
+/* The trees of a project, which are copied first, whole and with their links. */
+typedef struct {
+    GStrv places;     /* absolute, without links */
+    GPtrArray *items; /* OvSurveyed */
+} OvTrees;
+
+/* `trees` may be NULL. */
+OvWorkdir *ov_workdir_with_trees(OvHost *host, const OvTrees *trees, const char *directory,
+                                 char *const *inputs, char *const *arguments, GPtrArray *warnings,
+                                 GError **error);
+
 void ov_workdir_free(OvWorkdir *workdir);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OvWorkdir, ov_workdir_free)
 

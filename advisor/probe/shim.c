@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <spawn.h>
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -23,7 +24,7 @@ enum {
 
 static int connect_to(const char *directory)
 {
-    int home = open(directory, O_PATH | O_CLOEXEC);
+    int home = openat(AT_FDCWD, directory, O_PATH | O_CLOEXEC);
     int line = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     snprintf(address.sun_path, sizeof address.sun_path, OV_SHIM_SOCKET_FORMAT, home);
@@ -65,12 +66,13 @@ static void say(int line, char *const *words, char *const *more_words)
 static char **hear(int line)
 {
     uint32_t size = 0;
-    if (recv(line, &size, sizeof size, MSG_WAITALL) != sizeof size || size == 0) {
+    ssize_t heard = TEMP_FAILURE_RETRY(recv(line, &size, sizeof size, MSG_WAITALL));
+    if (heard != sizeof size || size == 0) {
         return NULL;
     }
     char **words = (char **)calloc(size + 1, sizeof *words + 1);
     char *text = words ? (char *)(words + size + 1) : NULL;
-    if (!text || recv(line, text, size, MSG_WAITALL) != size) {
+    if (!text || TEMP_FAILURE_RETRY(recv(line, text, size, MSG_WAITALL)) != size) {
         free((void *)words);
         return NULL;
     }
@@ -143,4 +145,40 @@ __attribute__((constructor)) static void report(int count, char **arguments)
         close(line);
     }
     errno = saved_errno;
+}
+
+/* A shell opens the file of a redirection itself, so no arguments ever show its path. */
+static int open_in_copy(const char *path, int flags, mode_t mode)
+{
+    const char *home = (flags & O_ACCMODE) == O_RDONLY ? NULL : getenv(OV_SHIM_VARIABLE);
+    char directory[PATH_MAX] = "";
+    int line = home && path && getcwd(directory, sizeof directory) ? connect_to(home) : -1;
+    char **order = NULL;
+    if (line >= 0) {
+        say(line, (char *[]){"", directory, (char *)path, NULL}, NULL);
+        order = hear(line);
+        close(line);
+    }
+    bool is_moved = order && strcmp(order[0], OV_SHIM_OPEN) == 0;
+    int fd = openat(AT_FDCWD, is_moved ? order[1] : path, flags | O_LARGEFILE, mode);
+    int saved_errno = errno;
+    free((void *)order);
+    errno = saved_errno;
+    return fd;
+}
+
+/* Under other names in C, since libc's headers may define these two themselves. */
+__attribute__((visibility("default"))) int shim_open(const char *path, int flags,
+                                                     ...) __asm__("open");
+__attribute__((visibility("default"), alias("open"))) int shim_open64(const char *path, int flags,
+                                                                      ...) __asm__("open64");
+
+int shim_open(const char *path, int flags, ...)
+{
+    va_list rest;
+    va_start(rest, flags);
+    bool creates = (flags & O_CREAT) || (flags & O_TMPFILE) == O_TMPFILE;
+    mode_t mode = creates ? va_arg(rest, mode_t) : 0;
+    va_end(rest);
+    return open_in_copy(path, flags, mode);
 }

@@ -2,7 +2,8 @@
  *
  * A message is a uint32_t size and then that many bytes of words, each ended by a NUL. The shim
  * opens with its executable, its directory and its arguments. The first word of each answer is one
- * of the verbs below. */
+ * of the verbs below. Before a process opens a file to write, it calls again, with "" for its
+ * executable and the path for its arguments. */
 #pragma once
 
 /* The directory of the socket. A process without it is left alone. */
@@ -18,6 +19,9 @@
 
 /* EXECUTABLE ARGUMENT...: run this without the shim, and send its exit code. */
 #define OV_SHIM_RUN "run"
+
+/* PATH: open this instead. */
+#define OV_SHIM_OPEN "open"
 
 /* CODE MESSAGE */
 #define OV_SHIM_EXIT "exit"

@@ -43,6 +43,12 @@ static void a_call_has_a_purpose_sources_and_an_output(void **state)
     g_autoptr(OvInvocation) link = call_of("gcc a.c b.o -lm");
     assert_int_equal(link->purpose, OV_INVOKED_TO_LINK);
     assert_words(link->other_inputs, "/w/b.o");
+    g_autoptr(OvInvocation) header = call_of("g++ -x c++-header a.h -o a.h.gch");
+    assert_int_equal(header->purpose, OV_INVOKED_TO_COMPILE);
+    for (char **line = OV_WORDS("gcc -c has_avx.c -o /dev/null", "gcc conftest.c"); *line; line++) {
+        g_autoptr(OvInvocation) trial = call_of(*line);
+        assert_true(ov_invocation_is_probe(trial));
+    }
     for (char **line = OV_WORDS("gcc --version", "gcc -MM a.c", "gcc -E -o a.i a.c"); *line;
          line++) {
         g_autoptr(OvInvocation) question = call_of(*line);
@@ -57,6 +63,9 @@ static void an_override_spares_values_and_the_projects_openmp(void **state)
     g_autoptr(OvInvocation) call = call_of("gcc -O1 -DN=1 a.o -Xlinker -O1");
     g_autoptr(OvInvocation) changed = ov_override_apply(&override, call);
     assert_words(changed->argv, "gcc -DN=1 a.o -Xlinker -O1 -O3");
+
+    g_auto(OvOverride) overruled = ov_override_between(OV_WORDS("-O2"), OV_WORDS("-O3", "-O2"));
+    assert_words(overruled.added, "-O3 -O2");
 }
 
 static GStrv essence_of(char *const *flags)
@@ -122,6 +131,9 @@ static void arguments_go_to_the_end_of_the_last_step(void **state)
         assert_string_equal(extended ? extended : "none",
                             cases[i].expected ? cases[i].expected : "none");
     }
+    g_autofree char *each = ov_steps_extend("make clean; make -C a && (cd b; make) > log",
+                                            OV_STEP_MAKE, OV_WORDS("-B"));
+    assert_string_equal(each, "make clean; make -C a -B && (cd b; make -B) > log");
 }
 
 static void only_whole_paths_in_a_place_are_relocated_and_only_once(void **state)

@@ -31,6 +31,7 @@ static void bad_commands_name_their_cause(void **state)
     assert_refused(*state, build, "./ap", 2, "no ./ap after the build, which made ./app");
     assert_refused(*state, build, "app", 2, "--run did not start what the build made");
     assert_refused(*state, build, "echo app | cat", 2, "--run did not start what the build made");
+    assert_refused(*state, build, COMPILE "main.c kernel.c -o app && ./app", 2, "--run compiles");
     assert_refused(*state, " ", "./app", 2, "needs both commands");
     g_auto(Result) alone = ovadvise(*state, "--run", "./app");
     assert_contains(alone.err, "--run needs --build");
@@ -52,6 +53,25 @@ static void an_installed_copy_is_not_taken_for_the_build(void **state)
     assert_refused(*state, build, "./app", 2, "/libkernel.so and not the one that the build makes");
     g_autofree char *installed = g_strdup_printf("%s/app", prefix);
     assert_refused(*state, build, installed, 2, "/app and not the one that the build makes");
+}
+
+static void an_old_copy_of_a_library_is_not_taken_for_the_build(void **state)
+{
+    write_sources();
+    char *build = COMPILE "-shared -fPIC kernel.c -o libk.so && gcc main.c -L. -lk -o app";
+    g_free(run_line(*state, "%s && mkdir run && cp libk.so run", build));
+    assert_refused(*state, build, "LD_LIBRARY_PATH=run ./app", 2, "/run/libk.so and not the one");
+}
+
+static void a_script_may_start_more_than_one_program(void **state)
+{
+    write_sources();
+    write_file("first.c", "int main(void) {\n#pragma omp parallel\n__builtin_puts(\"1\");\n}\n");
+    char *build = COMPILE "first.c -o first && " COMPILE "main.c kernel.c -o app";
+    g_auto(
+        Result) result = ovadvise(*state, BRIEFLY, "--flag-set", "-O2 -D__FAST_MATH__", "--build", build,
+                             "--run", "./first && ./app");
+    assert_string_equal(text_at(result.json, "trials.0.status"), "ok");
 }
 
 static void assert_not_measured(const Result *result, const char *words)
@@ -112,6 +132,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         fixture_test(bad_commands_name_their_cause),
         fixture_test(an_installed_copy_is_not_taken_for_the_build),
+        fixture_test(an_old_copy_of_a_library_is_not_taken_for_the_build),
+        fixture_test(a_script_may_start_more_than_one_program),
         fixture_test(a_build_that_ignores_flags_or_loses_openmp_is_not_measured),
         fixture_test(code_that_flags_cannot_reach_is_named),
         fixture_test(paths_that_the_build_puts_together_lead_to_the_copy),

@@ -40,6 +40,21 @@ char *ov_step_extend(const char *command, OvStepKind kind, char *const *argument
                : NULL;
 }
 
+char *ov_steps_extend(const char *command, OvStepKind kind, char *const *arguments)
+{
+    g_autofree char *quoted = ov_words_quote(arguments);
+    g_autofree char *before = g_strdup(command);
+    GString *extended = g_string_new(command);
+    for (int start = 0, end = 0; find_step(before, kind, &start, &end); before[start] = '\0') {
+        before[end] = '\0';
+        if (!g_str_has_suffix(before, "clean")) {
+            g_string_insert(extended, end, quoted);
+            g_string_insert_c(extended, end, ' ');
+        }
+    }
+    return g_string_free(extended, FALSE);
+}
+
 char *ov_step_precede(const char *command, OvStepKind kind, char *const *arguments)
 {
     int start = 0;

@@ -15,7 +15,10 @@ typedef enum {
 /* The command with `arguments`, quoted, at the end of the last such step; NULL if it has none. */
 char *ov_step_extend(const char *command, OvStepKind kind, char *const *arguments);
 
-/* The same, but the step with the arguments comes first and then as it was. */
+/* The same for each such step that does not clean. */
+char *ov_steps_extend(const char *command, OvStepKind kind, char *const *arguments);
+
+/* As ov_step_extend, but the step with the arguments comes first and then as it was. */
 char *ov_step_precede(const char *command, OvStepKind kind, char *const *arguments);
 
 /* The command so that it leaves the user's shell where it was. */

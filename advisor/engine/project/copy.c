@@ -28,25 +28,17 @@ char *ov_cmake_cache_value(const char *cache, const char *name)
     return equals ? g_strndup(equals + 1, strcspn(equals + 1, "\r\n")) : NULL;
 }
 
-static bool is_in_any(const char *path, char *const *places)
-{
-    for (; places && *places; places++) {
-        if (ov_path_is_within(path, *places)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 /* Returns false only if it is over the limit. */
 static bool gather(Gathering *gathering, const char *name, const OvSurveyLimit *limit)
 {
     g_autofree char *given = g_canonicalize_filename(name, gathering->directory);
     g_autofree char *path = realpath(given, NULL);
-    if (!path || is_in_any(path, gathering->places) || ov_path_is_of_kernel(path)) {
+    if (!path || ov_path_is_within_any(path, gathering->places) || ov_path_is_of_kernel(path)) {
         return true;
     }
-    g_autoptr(GPtrArray) items = ov_survey(path, gathering->scratch, limit);
+    g_auto(GStrv) places = g_strdupv(gathering->places);
+    ov_words_add(&places, path);
+    g_autoptr(GPtrArray) items = ov_survey_with_links(path, gathering->scratch, limit, places);
     if (items) {
         ov_words_add(&gathering->places, path);
     }
@@ -57,9 +49,8 @@ static bool gather_needed(Gathering *gathering, const char *name, GError **error
 {
     return gather(gathering, name, &NEEDED_LIMIT) ||
            ov_fail(error, OV_ERROR_USAGE,
-                   "the build runs in a copy of %s, which holds more than %ld GiB or %ld files, "
-                   "counting what its links lead to. "
-                   "Move large data out of it and name that with --input, or start in a smaller "
+                   "the build runs in a copy of %s, which holds more than %ld GiB or %ld files. "
+                   "Move large data out of it and leave a link in its place, or start in a smaller "
                    "directory",
                    name, NEEDED_LIMIT.bytes >> 30, NEEDED_LIMIT.files);
 }
@@ -147,11 +138,11 @@ static void gather_guesses(Gathering *gathering)
     }
 }
 
-GStrv ov_project_places(OvHost *host, const OvWorkload *program, GError **error)
+bool ov_project_survey(OvHost *host, const OvWorkload *program, OvTrees *trees, GError **error)
 {
     g_autofree char *probe = ov_host_make_directory(host, "survey", error);
     if (!probe) {
-        return NULL;
+        return false;
     }
     g_autofree char *scratch = g_path_get_dirname(probe);
     Gathering gathering = {NULL, scratch, program->directory};
@@ -167,30 +158,20 @@ GStrv ov_project_places(OvHost *host, const OvWorkload *program, GError **error)
         }
     }
     for (char **input = program->inputs; fits && input && *input; input++) {
-        if (g_file_test(*input, G_FILE_TEST_IS_DIR)) {
+        if (g_file_test(*input, G_FILE_TEST_IS_DIR) ||
+            g_file_test(*input, G_FILE_TEST_IS_SYMLINK)) {
             gather(&gathering, *input, NULL);
         }
     }
-    if (!fits) {
+    if (!fits || !gathering.places) {
         g_strfreev(gathering.places);
-        return NULL;
+        return fits &&
+               ov_fail(error, OV_ERROR_USAGE, "%s cannot be copied; start in another directory",
+                       program->directory);
     }
     gather_guesses(&gathering);
-    return gathering.places;
-}
-
-static GPtrArray *survey_all(const OvMirror *mirror, char *const *places)
-{
-    GPtrArray *all = NULL;
-    for (; *places; places++) {
-        GPtrArray *items = ov_survey(*places, ov_mirror_scratch(mirror), NULL);
-        if (all) {
-            g_ptr_array_extend_and_steal(all, items);
-        } else {
-            all = items;
-        }
-    }
-    return all;
+    *trees = (OvTrees){gathering.places, ov_survey_places(gathering.places, scratch)};
+    return true;
 }
 
 /* A home directory is often reached through a link, and build systems record the path as typed.
@@ -200,13 +181,13 @@ static bool add_spelling(OvMirror *mirror, const char *typed, char *const *place
 {
     g_autofree char *spelling = g_strdup(typed);
     g_autofree char *real = realpath(typed, NULL);
-    if (!real || !is_in_any(real, places) || is_in_any(typed, *spellings)) {
+    if (!real || !ov_path_is_within_any(real, places) || ov_path_is_within_any(typed, *spellings)) {
         return true;
     }
     for (;;) {
         g_autofree char *parent = g_path_get_dirname(spelling);
         g_autofree char *real_parent = realpath(parent, NULL);
-        if (!real_parent || !is_in_any(real_parent, places)) {
+        if (!real_parent || !ov_path_is_within_any(real_parent, places)) {
             break;
         }
         g_free(spelling);
@@ -217,6 +198,11 @@ static bool add_spelling(OvMirror *mirror, const char *typed, char *const *place
     g_autofree char *link = ov_mirror_path(mirror, spelling);
     g_autofree char *parent = g_path_get_dirname(spelling);
     ov_words_add(spellings, spelling);
+    g_autofree char *link_parent = ov_mirror_path(mirror, parent);
+    g_autofree char *real_link_parent = realpath(link_parent, NULL);
+    if (real_link_parent && !g_str_equal(real_link_parent, link_parent)) {
+        return true; /* the copy has a link on the way there already */
+    }
     /* If the name is taken, a small parent directory was copied with all that its links lead to. */
     ov_tree_remove(link);
     return ov_mirror_add_directory(mirror, parent, error) &&
@@ -249,7 +235,7 @@ static bool was_built(const char *path, const char *head)
 {
     return g_str_has_prefix(head, "\177ELF") || g_str_has_prefix(head, "!<arch>") ||
            g_str_has_prefix(head, "!<thin>") || g_str_has_prefix(head, "BC\xc0\xde") ||
-           g_str_has_suffix(path, ".lo") || g_str_has_suffix(path, ".la");
+           g_regex_match_simple("\\.(l[oa]|[gp]ch)$", path, G_REGEX_RAW, 0);
 }
 
 static bool write_in_place(const char *copy, const char *text, GError **error)
@@ -310,23 +296,21 @@ static bool copy_repository(OvMirror *mirror, const char *place, GError **error)
            ov_mirror_adopt(mirror, alternates, error);
 }
 
-bool ov_project_prepare_copy(OvWorkdir *workdir, const OvWorkload *program, char *const *places,
+bool ov_project_prepare_copy(OvWorkdir *workdir, const OvWorkload *program, const OvTrees *trees,
                              GError **error)
 {
     OvMirror *mirror = ov_workdir_mirror(workdir);
-    g_autoptr(GPtrArray) items = survey_all(mirror, places);
-    g_auto(GStrv) spellings = spellings_of(mirror, program, places, items, error);
+    g_auto(GStrv) spellings = spellings_of(mirror, program, trees->places, trees->items, error);
     if (!spellings) {
         return false;
     }
     ov_workdir_relocate(workdir, spellings);
-    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GPtrArray) files = ov_mirror_files(mirror);
     bool prepared = true;
-    for (guint i = 0; prepared && i < items->len; i++) {
-        char *path = ((OvSurveyed *)items->pdata[i])->path;
-        prepared = !g_hash_table_add(seen, path) || prepare_file(workdir, path, error);
+    for (guint i = 0; prepared && i < files->len; i++) {
+        prepared = prepare_file(workdir, files->pdata[i], error);
     }
-    for (char *const *place = places; prepared && *place; place++) {
+    for (char *const *place = trees->places; prepared && *place; place++) {
         prepared = copy_repository(mirror, *place, error);
     }
     return prepared;
@@ -338,19 +322,19 @@ bool ov_is_left_over(const char *copy)
     return stat(copy, &status) == 0 && status.st_mtime == LONG_AGO_S;
 }
 
-bool ov_project_write(OvWorkdir *workdir, char *const *places, const char *path, const char *text,
-                      GError **error)
+bool ov_project_write(OvWorkdir *workdir, const char *path, const char *text, GError **error)
 {
     const OvMirror *mirror = ov_workdir_mirror(workdir);
-    g_autoptr(GPtrArray) items = survey_all(mirror, places);
+    g_autoptr(GPtrArray) files = ov_mirror_files(mirror);
     g_autofree char *relocated = ov_relocate(ov_workdir_relocation(workdir), text);
     struct stat wanted = {0};
     stat(path, &wanted);
     bool is_written = false;
-    for (guint i = 0; i < items->len; i++) {
-        const OvSurveyed *item = items->pdata[i];
-        if (item->status.st_ino == wanted.st_ino && item->status.st_dev == wanted.st_dev) {
-            g_autofree char *copy = ov_mirror_path(mirror, item->path);
+    for (guint i = 0; i < files->len; i++) {
+        struct stat status;
+        if (stat(files->pdata[i], &status) == 0 && status.st_ino == wanted.st_ino &&
+            status.st_dev == wanted.st_dev) {
+            g_autofree char *copy = ov_mirror_path(mirror, files->pdata[i]);
             if (!write_in_place(copy, relocated, error)) {
                 return false;
             }

@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/words.h"
 #include "engine/project/shim.h"
+#include "engine/project/trespass.h"
 #include "probe/shim.h"
 
 #include <fcntl.h>
@@ -46,7 +47,7 @@ static bool is_compiler(Director *director, const char *executable)
 }
 
 /* Catches the paths that a build puts together itself, such as $(HOME)/project. */
-static GStrv relocation_order(const OvRelocation *relocation, const OvArrival *arrival)
+static GStrv relocation_order(const OvRelocation *relocation, const OvShimArrival *arrival)
 {
     g_auto(
         GStrv) order = g_strdupv(OV_WORDS(OV_SHIM_BECOME, arrival->directory, arrival->executable));
@@ -98,10 +99,16 @@ static bool move_files(const char *shelf, const OvInvocation *invocation, bool f
     return moved;
 }
 
+/* The shelf replaces files, which must not befall /dev/null or anything else outside the copy. */
 static bool suits_shelf(const OvBuildPlan *plan, const OvInvocation *invocation)
 {
-    return plan->shelf && invocation->sources && invocation->output &&
-           invocation->purpose != OV_INVOKED_TO_ASK && !ov_invocation_is_probe(invocation);
+    if (!plan->shelf || !invocation->sources || !invocation->output ||
+        invocation->purpose == OV_INVOKED_TO_ASK || ov_invocation_is_probe(invocation)) {
+        return false;
+    }
+    g_autofree char *dependencies = dependency_file(invocation);
+    return ov_is_in_copy(plan->relocation, invocation->output) &&
+           (!dependencies || ov_is_in_copy(plan->relocation, dependencies));
 }
 
 static GStrv order_to_run(const OvInvocation *invocation, char *const *more)
@@ -153,7 +160,7 @@ static GStrv finish(Director *director, Task *task, int code, const char *messag
     return ov_order_exit(code, message);
 }
 
-static GStrv next_order(Director *director, Task *task, const OvArrival *arrival)
+static GStrv next_order(Director *director, Task *task, const OvShimArrival *arrival)
 {
     const OvBuildPlan *plan = director->plan;
     const OvInvocation *call = task->changed;
@@ -197,7 +204,7 @@ static bool takes_debug_flag(const OvInvocation *call)
                                 0);
 }
 
-static GStrv begin(Director *director, OvArrival *arrival)
+static GStrv begin(Director *director, OvShimArrival *arrival)
 {
     const OvBuildPlan *plan = director->plan;
     Task *task = arrival->note = g_new0(Task, 1);
@@ -224,11 +231,15 @@ static GStrv begin(Director *director, OvArrival *arrival)
     return next_order(director, task, arrival);
 }
 
-static GStrv direct(void *context, OvArrival *arrival)
+static GStrv direct(void *context, OvShimArrival *arrival)
 {
     Director *director = context;
     if (arrival->note) {
         return next_order(director, arrival->note, arrival);
+    }
+    if (!*arrival->executable) {
+        g_autofree char *copy = ov_copy_to_write(director->plan->relocation, arrival);
+        return copy ? ov_order_open(copy) : NULL;
     }
     GStrv relocated = relocation_order(director->plan->relocation, arrival);
     return relocated || !is_compiler(director, arrival->executable) ? relocated

@@ -4,7 +4,8 @@
 #include "base/words.h"
 #include "binary/marks.h"
 #include "binary/module.h"
-#include "engine/project/shim.h"
+#include "engine/project/copy.h"
+#include "engine/project/trespass.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -101,6 +102,8 @@ typedef struct {
     bool wants_openmp; /* a script may first run tools that the project has built too */
     char *started;     /* one of the project's programs */
     char *stranger;    /* a namesake of one of its files, from elsewhere */
+    char *written;     /* a file of the user's that it opened to write */
+    bool compiles;
 } Lookout;
 
 static bool is_stranger(const OvProject *project, char *const *built, const char *file)
@@ -114,6 +117,29 @@ static bool is_stranger(const OvProject *project, char *const *built, const char
     return false;
 }
 
+/* The user once copied it there, and the build does not. */
+static bool is_old_copy(const OvProject *project, const char *file)
+{
+    for (char **built = project->libraries; built && *built; built++) {
+        const char *name = strrchr(*built, '/');
+        const char *ending = strstr(name, ".so");
+        if (ending && strncmp(strrchr(file, '/'), name, ending - name + strlen(".so")) == 0) {
+            return ov_is_left_over(file);
+        }
+    }
+    return false;
+}
+
+static bool is_compilation(const OvShimArrival *arrival)
+{
+    if (ov_driver_language(arrival->executable) == OV_LANGUAGE_COUNT) {
+        return false;
+    }
+    g_autoptr(
+        OvInvocation) call = ov_invocation_new(arrival->executable, arrival->directory, arrival->argv);
+    return call->sources && call->purpose != OV_INVOKED_TO_ASK && !ov_invocation_is_probe(call);
+}
+
 static char *strange_library(const OvProject *project, pid_t pid)
 {
     g_autofree char *path = g_strdup_printf("/proc/%d/maps", pid);
@@ -122,27 +148,43 @@ static char *strange_library(const OvProject *project, pid_t pid)
         GStrv) lines = g_strsplit(g_file_get_contents(path, &maps, NULL, NULL) ? maps : "", "\n", -1);
     for (char **line = lines; *line; line++) {
         const char *file = strchr(*line, '/');
-        if (file && is_stranger(project, project->libraries, file)) {
-            return g_strdup(file);
+        if (file &&
+            (is_stranger(project, project->libraries, file) || is_old_copy(project, file))) {
+            return ov_unrelocate(ov_workdir_relocation(project->workdir), file);
         }
     }
     return NULL;
 }
 
-static GStrv look_out(void *context, OvArrival *arrival)
+static bool has_seen_enough(const Lookout *lookout)
+{
+    return lookout->started || lookout->stranger || lookout->written || lookout->compiles;
+}
+
+static GStrv look_out(void *context, OvShimArrival *arrival)
 {
     Lookout *lookout = context;
     const OvProject *project = lookout->project;
+    const OvRelocation *relocation = ov_workdir_relocation(project->workdir);
+    if (!*arrival->executable) {
+        g_autofree char *copy = ov_copy_to_write(relocation, arrival);
+        if (copy && !lookout->written) {
+            lookout->written = ov_unrelocate(relocation, copy);
+        }
+        return copy ? ov_order_open(copy) : NULL;
+    }
     char *built = program_at(project, arrival->executable);
-    if (!lookout->started && !lookout->stranger) {
+    if (!has_seen_enough(lookout)) {
         if (built && (!lookout->wants_openmp || has_openmp(project, OV_WORDS(built)))) {
             lookout->started = built;
             lookout->stranger = strange_library(project, arrival->pid);
         } else if (is_stranger(project, project->programs, arrival->executable)) {
             lookout->stranger = g_strdup(arrival->executable);
+        } else {
+            lookout->compiles = is_compilation(arrival);
         }
     }
-    return lookout->started || lookout->stranger ? ov_order_exit(1, NULL) : NULL;
+    return has_seen_enough(lookout) ? ov_order_exit(1, NULL) : NULL;
 }
 
 static bool watch_run(Lookout *lookout, double timeout_s, GError **error)
@@ -177,36 +219,57 @@ static bool is_static(const OvProject *project)
     return !marks.is_dynamic;
 }
 
+static bool saw_no_fault(const Lookout *lookout, const char *built, GError **error)
+{
+    if (lookout->written) {
+        return ov_fail(error, OV_ERROR_USAGE,
+                       "--run would write to %s, in your own tree; let it use a relative path, "
+                       "which stays in the private copy",
+                       lookout->written);
+    }
+    if (lookout->compiles) {
+        return ov_fail(error, OV_ERROR_USAGE,
+                       "--run compiles, with flags of its own, so all variants would run alike. "
+                       "Leave that to --build, and start the program itself: %s",
+                       built);
+    }
+    return !lookout->stranger ||
+           ov_fail(error, OV_ERROR_USAGE,
+                   "--run uses %s and not the one that the build makes, so all variants would "
+                   "run alike. Name the project's files by relative paths, in --run and in "
+                   "PATH and LD_LIBRARY_PATH, and let --build make any copies; the build made %s",
+                   lookout->stranger, built);
+}
+
 bool ov_project_confirm_executable(OvProject *project, double timeout_s, GError **error)
 {
     g_autofree char *file = first_word_file(project);
-    bool is_direct = file && program_at(project, file);
-    if ((is_direct && !project->libraries) ||
-        (is_static(project) && is_named(project, project->executable))) {
+    bool is_direct = project->is_run_directly = file && program_at(project, file);
+    if (is_direct && (!project->libraries || is_static(project))) {
         return true;
     }
     Lookout lookout = {project, !is_direct && has_openmp(project, project->programs)};
     g_autoptr(GError) cause = NULL;
     bool watched = watch_run(&lookout, timeout_s, &cause);
-    g_autofree char *stranger = lookout.stranger;
     g_autofree char *built = built_programs(project);
-    if (g_error_matches(cause, OV_ERROR, OV_ERROR_INTERRUPTED)) {
+    bool is_interrupted = g_error_matches(cause, OV_ERROR, OV_ERROR_INTERRUPTED);
+    bool is_sound = !is_interrupted && saw_no_fault(&lookout, built, error);
+    g_free(lookout.stranger);
+    g_free(lookout.written);
+    if (is_interrupted) {
         g_propagate_error(error, g_steal_pointer(&cause));
-        return false;
     }
-    if (stranger) {
-        return ov_fail(error, OV_ERROR_USAGE,
-                       "--run uses %s and not the one that the build makes, so all variants would "
-                       "run alike. Name the project's files by relative paths, in --run and in "
-                       "PATH and LD_LIBRARY_PATH; the build made %s",
-                       stranger, built);
+    if (!is_sound) {
+        return false;
     }
     if (lookout.started) {
         choose(project, lookout.started);
     }
     g_autofree char *tail = watched ? ov_log_tail(project->log, LAST_WORDS_LINES) : NULL;
-    const char *words = tail ? tail : cause->message;
+    g_autofree char *words =
+        ov_unrelocate(ov_workdir_relocation(project->workdir), tail ? tail : cause->message);
     return lookout.started || is_direct ||
+           (is_static(project) && is_named(project, project->executable)) ||
            ov_fail(error, OV_ERROR_USAGE,
                    "--run did not start what the build made; name that by its path: %s%s%s", built,
                    *words ? "\n" : "", words);

@@ -97,10 +97,11 @@ OvInvocation *ov_invocation_new(const char *executable, const char *directory, c
         }
     }
     asks |= !invocation->sources && !invocation->other_inputs;
+    const char *output = ov_invocation_value(invocation, "-o");
+    links &= !output || !matches("\\.[gp]ch$", output); /* a precompiled header needs no -c */
     invocation->purpose = asks    ? OV_INVOKED_TO_ASK
                           : links ? OV_INVOKED_TO_LINK
                                   : OV_INVOKED_TO_COMPILE;
-    const char *output = ov_invocation_value(invocation, "-o");
     invocation->output =
         output ? g_canonicalize_filename(output, directory) : default_output(invocation);
     return invocation;
@@ -122,13 +123,33 @@ void ov_invocation_free(OvInvocation *invocation)
 bool ov_invocation_is_probe(const OvInvocation *invocation)
 {
     return matches("/CMakeFiles/", invocation->directory) ||
+           (invocation->sources && matches("/conftest\\.\\w+$", *invocation->sources)) ||
            (invocation->output &&
-            matches("/(conftest[^/]*|meson-private/.*)$", invocation->output));
+            matches("/(conftest[^/]*|meson-private/.*)$|^/dev/null$", invocation->output));
 }
 
 bool ov_is_openmp_flag(const char *flag)
 {
     return matches("^-(f?i?openmp|qopenmp|mp)(=.*)?$", flag);
+}
+
+/* Of flags with the same key only the last counts. NULL for one that leaves the code alone. */
+static char *key_of(const char *flag, const char *value)
+{
+    if (matches("^([^-]|-(W|w$|g|M[A-Z]{0,2}$|M[FTQ]|o|c$|pipe$|fdiagnostics|fcolor))", flag)) {
+        return NULL;
+    }
+    if (ov_is_openmp_flag(flag)) {
+        return g_strdup("-fopenmp");
+    }
+    if (g_str_has_prefix(flag, "-O")) {
+        return g_strdup("-O");
+    }
+    if (!value && matches("^-(f|m(?!llvm))", flag)) {
+        const char *name = flag + 2 + (g_str_has_prefix(flag + 2, "no-") ? strlen("no-") : 0);
+        return g_strdup_printf("%.2s%.*s", flag, (int)strcspn(name, "="), name);
+    }
+    return g_strconcat(flag, value, NULL);
 }
 
 OvOverride ov_override_between(char *const *own, char *const *wanted)
@@ -139,9 +160,14 @@ OvOverride ov_override_between(char *const *own, char *const *wanted)
             ov_words_add(&override.dropped, *flag);
         }
     }
+    g_auto(GStrv) keys = NULL;
     for (char *const *flag = wanted; flag && *flag; flag++) {
-        if (!ov_words_contain(own, *flag) && !ov_is_openmp_flag(*flag)) {
+        g_autofree char *key = key_of(*flag, NULL);
+        /* An own flag is said again where an added one would else overrule it. */
+        if ((!ov_words_contain(own, *flag) || (key && ov_words_contain(keys, key))) &&
+            !ov_is_openmp_flag(*flag)) {
             ov_words_add(&override.added, *flag);
+            ov_words_extend(&keys, OV_WORDS(key));
         }
     }
     return override;
@@ -192,25 +218,6 @@ OvInvocation *ov_override_apply(const OvOverride *override, const OvInvocation *
     }
     return ov_invocation_new(executable ? executable : invocation->executable,
                              invocation->directory, argv);
-}
-
-/* Of flags with the same key only the last counts. NULL for one that leaves the code alone. */
-static char *key_of(const char *flag, const char *value)
-{
-    if (matches("^([^-]|-(W|w$|g|M[A-Z]{0,2}$|M[FTQ]|o|c$|pipe$|fdiagnostics|fcolor))", flag)) {
-        return NULL;
-    }
-    if (ov_is_openmp_flag(flag)) {
-        return g_strdup("-fopenmp");
-    }
-    if (g_str_has_prefix(flag, "-O")) {
-        return g_strdup("-O");
-    }
-    if (!value && matches("^-(f|m(?!llvm))", flag)) {
-        const char *name = flag + 2 + (g_str_has_prefix(flag + 2, "no-") ? strlen("no-") : 0);
-        return g_strdup_printf("%.2s%.*s", flag, (int)strcspn(name, "="), name);
-    }
-    return g_strconcat(flag, value, NULL);
 }
 
 static int compare_words(const void *left, const void *right)

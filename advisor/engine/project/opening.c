@@ -2,6 +2,7 @@
 
 #include "engine/project/executable.h"
 #include "engine/project/recipe.h"
+#include "engine/project/trespass.h"
 #include "model/places.h"
 
 static const double LEAST_BUILD_LIMIT_S = 300;
@@ -11,8 +12,8 @@ bool ov_open_project(OvWorkspace *workspace, GError **error)
     OvStudy *study = workspace->study;
     ov_workspace_announce(workspace, "Copying the project");
     if (!(workspace->project = ov_project_new(workspace->host, study->program, error)) ||
-        !(workspace->runner =
-              ov_runner_new(workspace->host, study->program, study->warnings, error))) {
+        !(workspace->runner = ov_runner_with_trees(workspace->host, &workspace->project->trees,
+                                                   study->program, study->warnings, error))) {
         return false;
     }
     ov_workspace_announce(workspace, "Building the project with its own flags");
@@ -61,6 +62,7 @@ void ov_profile_enter_project(const OvProject *project, OvProfile *profile)
 
 void ov_leave_project(OvWorkspace *workspace)
 {
+    ov_warn_of_changes(workspace->project, workspace->study->warnings);
     const char *layer = ov_layer_root(workspace->project->everything);
     const GPtrArray *contenders = workspace->contest->contenders;
     for (guint i = 0; i < contenders->len; i++) {

@@ -19,9 +19,8 @@ enum {
 
 OvProject *ov_project_new(OvHost *host, OvWorkload *program, GError **error)
 {
-    g_auto(GStrv) places = ov_project_places(host, program, error);
-    g_autofree char *shelf = places ? ov_host_make_directory(host, "shelf", error) : NULL;
-    if (!shelf || !ov_existing_prepare(program, error)) {
+    g_autofree char *shelf = ov_host_make_directory(host, "shelf", error);
+    if (!shelf) {
         return NULL;
     }
     if (!g_regex_match_simple("^[\\w./+@\\x80-\\xff-]+$", shelf, G_REGEX_RAW, 0)) {
@@ -33,6 +32,7 @@ OvProject *ov_project_new(OvHost *host, OvWorkload *program, GError **error)
     }
     OvProject *project = g_new0(OvProject, 1);
     project->host = host;
+    project->surveyed = time(NULL);
     project->program = program;
     project->log = g_build_filename(shelf, "log", NULL);
     project->shelf = g_steal_pointer(&shelf);
@@ -40,8 +40,10 @@ OvProject *ov_project_new(OvHost *host, OvWorkload *program, GError **error)
     project->recorded_paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     project->compiled = g_hash_table_new(g_str_hash, g_str_equal);
     project->units = g_ptr_array_new_with_free_func(ov_unit_type.free);
-    ov_words_extend(&program->inputs, places);
-    project->places = g_steal_pointer(&places);
+    if (!ov_project_survey(host, program, &project->trees, error) ||
+        !ov_existing_prepare(program, error)) {
+        g_clear_pointer(&project, ov_project_free);
+    }
     return project;
 }
 
@@ -50,7 +52,8 @@ void ov_project_free(OvProject *project)
     if (!project) {
         return;
     }
-    g_strfreev(project->places);
+    g_strfreev(project->trees.places);
+    g_clear_pointer(&project->trees.items, g_ptr_array_unref);
     g_free(project->shelf);
     g_free(project->log);
     g_clear_pointer(&project->invocations, g_ptr_array_unref);
@@ -133,7 +136,7 @@ char *ov_project_own_path(const OvProject *project, const char *copy)
 static bool fail_first_build(const OvProject *project, const OvExit *ending, GError **error)
 {
     g_autofree char *failure = ov_project_build_failure(project, ending);
-    g_autofree char *copied = g_strjoinv(", ", project->places);
+    g_autofree char *copied = g_strjoinv(", ", project->trees.places);
     return ending->timed_out
                ? ov_fail(error, OV_ERROR_PROGRAM, "%s\nRaise --budget if that is usual.", failure)
                : ov_fail(error, OV_ERROR_PROGRAM,
@@ -263,7 +266,7 @@ bool ov_project_open(OvProject *project, OvRunner *runner, const OvCatalog *cata
                      double timeout_s, GPtrArray *warnings, GError **error)
 {
     OvWorkdir *workdir = project->workdir = ov_runner_workdir(runner);
-    if (!ov_project_prepare_copy(workdir, project->program, project->places, error) ||
+    if (!ov_project_prepare_copy(workdir, project->program, &project->trees, error) ||
         !ov_workdir_reset(workdir, NULL, error)) {
         return false;
     }

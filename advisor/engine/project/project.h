@@ -14,8 +14,9 @@
 typedef struct OvProject {
     OvHost *host;
     OvWorkload *program;
+    time_t surveyed;
     OvWorkdir *workdir; /* the runner's */
-    GStrv places;       /* the user's directories that are copied */
+    OvTrees trees;      /* the user's directories that are copied, as they were then */
     char *shelf;        /* what the compilers wrote in the first build */
     char *log;          /* of the latest build */
 
@@ -36,6 +37,7 @@ typedef struct OvProject {
 
     const OvCompiler *compiler; /* the one behind `driver`; the caller sets it */
     char *executable;           /* of `programs`, the one that --run starts */
+    bool is_run_directly;       /* and not by a script, which may start the other programs too */
     bool uses_openmp;           /* in its code */
     bool has_debug_information;
 
@@ -45,7 +47,7 @@ typedef struct OvProject {
     struct OvMakeVariables *make_variables;
 } OvProject;
 
-/* Before the runner is made: splits --run, and names what must be copied among the inputs. */
+/* Before the runner is made: splits --run, and finds what must be copied. */
 OvProject *ov_project_new(OvHost *host, OvWorkload *program, GError **error);
 void ov_project_free(OvProject *project);
 

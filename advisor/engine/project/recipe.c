@@ -6,28 +6,41 @@
 #include "engine/project/make_recipes.h"
 #include "engine/project/rehearsal.h"
 #include "engine/project/variant_build.h"
+#include "source/syntax.h"
+
+#include <string.h>
 
 static const double USUAL_REHEARSALS = 4;
+static const size_t MOST_NAMES_TOLD = 4;
 
 double ov_recipes_cost_s(const OvProject *project)
 {
     return USUAL_REHEARSALS * ov_rehearsal_cost_s(project);
 }
 
-/* Other flags alone make nothing out of date. -B would also rerun configure and CMake. */
-static char *rebuilding(const OvProject *project)
+static void add_way(GStrv *ways, char *way)
+{
+    if (way && !ov_words_contain(*ways, way)) {
+        ov_words_add(ways, way);
+    }
+    g_free(way);
+}
+
+/* Other flags alone make nothing out of date. These may, the least drastic first. -B would also
+ * rerun configure and CMake, and an earlier make may fetch or generate. */
+static GStrv ways_to_rebuild(const OvProject *project)
 {
     const char *command = project->program->build;
-    char *cleaning = ov_step_extend(command, OV_STEP_CMAKE_BUILD, OV_WORDS("--clean-first"));
-    if (!cleaning) {
-        cleaning = project->cmake_cache || project->is_configured
-                       ? ov_step_precede(command, OV_STEP_MAKE, OV_WORDS("clean"))
-                       : ov_step_extend(command, OV_STEP_MAKE, OV_WORDS("-B"));
+    GStrv ways = NULL;
+    add_way(&ways, ov_step_extend(command, OV_STEP_CMAKE_BUILD, OV_WORDS("--clean-first")));
+    if (!project->cmake_cache && !project->is_configured) {
+        add_way(&ways, ov_step_extend(command, OV_STEP_MAKE, OV_WORDS("-B")));
+        add_way(&ways, ways ? ov_steps_extend(command, OV_STEP_MAKE, OV_WORDS("-B")) : NULL);
     }
-    if (!cleaning) {
-        cleaning = ov_step_precede(command, OV_STEP_NINJA, OV_WORDS("-t", "clean"));
-    }
-    return cleaning ? cleaning : g_strdup(command);
+    add_way(&ways, ov_step_precede(command, OV_STEP_MAKE, OV_WORDS("clean")));
+    add_way(&ways, ov_step_precede(command, OV_STEP_NINJA, OV_WORDS("-t", "clean")));
+    add_way(&ways, g_strdup(command));
+    return ways;
 }
 
 static void set_cmake_flags(const OvProject *project, const char *name, const OvOverride *override,
@@ -77,7 +90,7 @@ static GStrv cmake_commands(const OvProject *project, const OvOverride *override
     if (extended) {
         return g_strdupv(OV_WORDS(extended));
     }
-    bool is_here = g_str_equal(project->cmake_directory, project->places[0]);
+    bool is_here = g_str_equal(project->cmake_directory, project->trees.places[0]);
     g_autofree char *directory = ov_workload_relative(project->program, project->cmake_directory);
     g_autofree char *quoted_directory = ov_word_quote(is_here ? "." : directory);
     g_autofree char *quoted = ov_words_quote(settings);
@@ -134,6 +147,26 @@ static char *wrapped(const char *rebuild, const OvOverride *override)
     return g_strjoin(" ", start, is_simple ? rebuild : NULL, NULL);
 }
 
+static char *first_to_achieve(OvProject *project, char *const *commands, const OvOverride *override)
+{
+    for (; commands && *commands; commands++) {
+        if (ov_command_achieves(project, *commands, override)) {
+            return *commands;
+        }
+    }
+    return NULL;
+}
+
+/* NULL if there is none that works. */
+static char *in_own_terms(OvProject *project, const char *rebuild, const OvOverride *override)
+{
+    g_auto(GStrv) commands = ov_override_is_empty(override) ? NULL
+                     : project->cmake_cache         ? cmake_commands(project, override)
+                                                    : make_commands(project, rebuild, override);
+    const char *command = first_to_achieve(project, commands, override);
+    return command ? ov_command_contained(command) : NULL;
+}
+
 char *ov_project_recipe(OvProject *project, const OvCompiler *compiler, char *const *flags,
                         bool is_patched, GStrv *caveats)
 {
@@ -143,17 +176,58 @@ char *ov_project_recipe(OvProject *project, const OvCompiler *compiler, char *co
     if (keeps_flags && (!is_patched || project->cmake_cache)) {
         return ov_command_contained(project->program->build);
     }
-    g_autofree char *rebuild = rebuilding(project);
-    g_auto(GStrv) commands = keeps_flags            ? NULL
-                     : project->cmake_cache ? cmake_commands(project, &override)
-                                            : make_commands(project, rebuild, &override);
-    for (char **command = commands; command && *command; command++) {
-        if (ov_command_achieves(project, *command, &override)) {
-            return ov_command_contained(*command);
-        }
+    g_auto(GStrv) ways = ways_to_rebuild(project);
+    char *command = in_own_terms(project, *ways, &override);
+    const char *rebuild = command ? NULL : first_to_achieve(project, ways, &(OvOverride){0});
+    if (rebuild && rebuild != *ways && !project->cmake_cache) {
+        command = in_own_terms(project, rebuild, &override);
     }
-    if (caveats && !ov_command_achieves(project, rebuild, &(OvOverride){0})) {
+    if (command) {
+        return command;
+    }
+    if (!rebuild && caveats) {
         ov_words_add(caveats, "first remove what an earlier build left: the command does not");
     }
+    rebuild = rebuild ? rebuild : project->program->build;
     return keeps_flags ? ov_command_contained(rebuild) : wrapped(rebuild, &override);
+}
+
+static bool includes(const char *text, const char *header)
+{
+    g_autofree char *name = g_regex_escape_string(strrchr(header, '/') + 1, -1);
+    g_autofree char *pattern = g_strdup_printf("#\\s*include\\s*[\"<](\\S*/)?%s[\">]", name);
+    return g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
+}
+
+void ov_project_name_unbuilt_users(const OvProject *project, const GPtrArray *patched,
+                                   GStrv *caveats)
+{
+    g_autoptr(GHashTable) built = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < project->units->len; i++) {
+        g_hash_table_add(built, ((OvUnit *)project->units->pdata[i])->source);
+    }
+    g_auto(GStrv) names = NULL;
+    const GPtrArray *items = project->trees.items;
+    for (guint i = 0; i < items->len && ov_words_count(names) < MOST_NAMES_TOLD; i++) {
+        const OvSurveyed *item = items->pdata[i];
+        g_autofree char *text = NULL;
+        if (item->target || ov_language_of(item->path) == OV_LANGUAGE_COUNT ||
+            g_hash_table_contains(built, item->path) ||
+            !g_file_get_contents(item->path, &text, NULL, NULL)) {
+            continue;
+        }
+        g_autofree char *name = ov_workload_relative(project->program, item->path);
+        for (guint k = 0; k < patched->len && !ov_words_contain(names, name); k++) {
+            if (includes(text, ((const OvFile *)patched->pdata[k])->path)) {
+                ov_words_add(&names, name);
+            }
+        }
+    }
+    if (names) {
+        g_autofree char *list = g_strjoinv(", ", names);
+        ov_words_addf(caveats,
+                      "the patch changes a header of %s, which --build does not compile; adapt "
+                      "that yourself",
+                      list);
+    }
 }

@@ -10,3 +10,7 @@ char *ov_project_recipe(OvProject *project, const OvCompiler *compiler, char *co
 
 /* What finding the recipes of a study is expected to take. */
 double ov_recipes_cost_s(const OvProject *project);
+
+/* Adds a caveat if sources that the build leaves out include one of the `patched` OvFile items. */
+void ov_project_name_unbuilt_users(const OvProject *project, const GPtrArray *patched,
+                                   GStrv *caveats);

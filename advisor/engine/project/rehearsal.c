@@ -50,19 +50,26 @@ static GStrv deciding_flags(const OvInvocation *call, const OvOverride *override
     return flags;
 }
 
-static bool has_like(const GPtrArray *calls, const OvInvocation *wanted, const OvOverride *override)
+/* The last call counts: with -B, a built-in rule may compile a source a second time. */
+static const OvInvocation *last_like(const GPtrArray *calls, const OvInvocation *wanted)
 {
-    g_auto(GStrv) wanted_flags = deciding_flags(wanted, override);
-    for (guint i = 0; i < calls->len; i++) {
+    for (guint i = calls->len; i-- > 0;) {
         const OvInvocation *call = calls->pdata[i];
         if (g_strcmp0(call->output, wanted->output) == 0 &&
             ov_words_equal(call->sources, wanted->sources)) {
-            g_auto(GStrv) flags = deciding_flags(call, override);
-            return g_str_equal(call->executable, wanted->executable) &&
-                   ov_words_equal(flags, wanted_flags);
+            return call;
         }
     }
-    return false;
+    return NULL;
+}
+
+static bool has_like(const GPtrArray *calls, const OvInvocation *wanted, const OvOverride *override)
+{
+    const OvInvocation *call = last_like(calls, wanted);
+    g_auto(GStrv) wanted_flags = deciding_flags(wanted, override);
+    g_auto(GStrv) flags = call ? deciding_flags(call, override) : NULL;
+    return call && g_str_equal(call->executable, wanted->executable) &&
+           ov_words_equal(flags, wanted_flags);
 }
 
 bool ov_command_achieves(OvProject *project, const char *command, const OvOverride *override)
@@ -74,9 +81,9 @@ bool ov_command_achieves(OvProject *project, const char *command, const OvOverri
     OvOverride in_copy = *override;
     in_copy.added = added;
     for (guint i = 0; achieves && i < project->invocations->len; i++) {
-        g_autoptr(
-            OvInvocation) wanted = ov_override_apply(&in_copy, project->invocations->pdata[i]);
-        achieves = has_like(calls, wanted, override);
+        const OvInvocation *own = project->invocations->pdata[i];
+        g_autoptr(OvInvocation) wanted = ov_override_apply(&in_copy, own);
+        achieves = last_like(project->invocations, own) != own || has_like(calls, wanted, override);
     }
     return achieves;
 }

@@ -24,7 +24,7 @@ enum {
 
 typedef struct {
     GArray *watched;     /* struct pollfd */
-    GPtrArray *arrivals; /* OvArrival, one for each line */
+    GPtrArray *arrivals; /* OvShimArrival, one for each line */
     OvDirect *direct;
     void *director;
 } Switchboard;
@@ -34,6 +34,11 @@ GStrv ov_order_run(const char *executable, char *const *argv)
     GStrv order = g_strdupv(OV_WORDS(OV_SHIM_RUN, (char *)executable));
     ov_words_extend(&order, argv);
     return order;
+}
+
+GStrv ov_order_open(const char *path)
+{
+    return g_strdupv(OV_WORDS(OV_SHIM_OPEN, (char *)path));
 }
 
 GStrv ov_order_exit(int code, const char *message)
@@ -47,7 +52,7 @@ GStrv ov_order_exit(int code, const char *message)
 
 static void arrival_free(void *data)
 {
-    OvArrival *arrival = data;
+    OvShimArrival *arrival = data;
     g_free(arrival->executable);
     g_free(arrival->directory);
     g_strfreev(arrival->argv);
@@ -83,7 +88,7 @@ static void say(int line, char *const *words)
 }
 
 /* Returns whether the process will speak again. */
-static bool answer(const Switchboard *board, int line, OvArrival *arrival)
+static bool answer(const Switchboard *board, int line, OvShimArrival *arrival)
 {
     g_auto(GStrv) words = hear(line);
     if (ov_words_count(words) < (arrival->argv ? 1U : 3U)) {
@@ -116,7 +121,8 @@ static void pick_up(Switchboard *board, int listener)
     if (line >= 0) {
         getsockopt(line, SOL_SOCKET, SO_PEERCRED, &peer, &size);
         watch(board, line);
-        g_ptr_array_add(board->arrivals, g_memdup2(&(OvArrival){peer.pid}, sizeof(OvArrival)));
+        g_ptr_array_add(board->arrivals,
+                        g_memdup2(&(OvShimArrival){peer.pid}, sizeof(OvShimArrival)));
     }
 }
 

@@ -181,8 +181,9 @@ static void take_sources(OvProject *project)
             continue;
         }
         ov_words_add(&program->sources, name);
-        for (char **place = project->places;
-             *place && !ov_path_is_within(source, program->root ? program->root : *project->places);
+        for (char **place = project->trees.places;
+             *place &&
+             !ov_path_is_within(source, program->root ? program->root : *project->trees.places);
              place++) {
             if (ov_path_is_within(source, *place) &&
                 (!program->root || ov_path_is_within(program->root, *place))) {

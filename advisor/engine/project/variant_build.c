@@ -42,6 +42,11 @@ static GStrv modules_in(const OvProject *project, const OvLayer *layer)
 static void take_layer(const OvProject *project, const OvLayer *layer, OvBuild *build)
 {
     g_auto(GStrv) modules = modules_in(project, layer);
+    for (char **program = project->programs; !project->is_run_directly && *program; program++) {
+        if (!g_str_equal(*program, project->executable)) {
+            ov_words_addf(&modules, "%s%s", ov_layer_root(layer), *program);
+        }
+    }
     GString *hashes = g_string_new(NULL);
     for (char **module = modules; *module; module++) {
         g_autofree char *hash = ov_code_hash(*module, NULL);
@@ -129,7 +134,7 @@ static char *write_patches(OvProject *project, const GPtrArray *files, const GPt
         const OvFile *file = files->pdata[i];
         g_autoptr(GString) text = ov_patched_text(file, patches);
         g_autoptr(GError) error = NULL;
-        if (!ov_project_write(project->workdir, project->places, file->path, text->str, &error)) {
+        if (!ov_project_write(project->workdir, file->path, text->str, &error)) {
             return g_strdup(error->message);
         }
     }

@@ -14,6 +14,7 @@
 
 enum {
     COARSEST_CLOCK_S = 2,
+    NS_PER_US = 1000,
 };
 
 typedef struct {
@@ -39,6 +40,7 @@ struct OvMirror {
     OvLayer *base;
     const OvLayer *cover;
     long spare_bytes;
+    time_t horizon; /* a second that was safely past when the copying began */
 };
 
 static void entry_free(gpointer data)
@@ -89,6 +91,7 @@ OvMirror *ov_mirror_new(OvHost *host, GError **error)
     }
     OvMirror *mirror = g_new0(OvMirror, 1);
     mirror->host = host;
+    mirror->horizon = time(NULL) - COARSEST_CLOCK_S - 1;
     mirror->home = home;
     mirror->scratch = g_path_get_dirname(home);
     mirror->root = g_build_filename(home, "root", NULL);
@@ -166,11 +169,33 @@ static bool add_parent(OvMirror *mirror, const char *path, GError **error)
     return g_str_equal(path, "/") || ov_mirror_add_directory(mirror, parent, error);
 }
 
+/* What lies behind a link is copied under its own name, or is the user's and must be left alone. */
+static bool needs_no_copy(const OvMirror *mirror, const char *path)
+{
+    g_autofree char *known = g_strdup(path);
+    const Entry *entry = NULL;
+    while (!(entry = g_hash_table_lookup(mirror->base->by_path, known)) && strrchr(known, '/')) {
+        *strrchr(known, '/') = '\0';
+    }
+    return entry && (entry->target || g_str_equal(known, path));
+}
+
 bool ov_mirror_add_directory(OvMirror *mirror, const char *path, GError **error)
 {
-    return g_hash_table_contains(mirror->base->by_path, path) ||
+    return needs_no_copy(mirror, path) ||
            (add_parent(mirror, path, error) &&
             create(mirror, add_entry(mirror->base, path, 0700), error));
+}
+
+/* File times advance in ticks. From a time in the past, every write shows. Recent times are pressed
+ * into one second, since make needs them in their order. */
+static struct timespec in_the_past(const OvMirror *mirror, struct timespec time)
+{
+    const long most_s = NS_PER_US - 1;
+    long after_s = MIN(time.tv_sec - mirror->horizon, most_s);
+    return after_s < 0 ? time
+                       : (struct timespec){mirror->horizon,
+                                           after_s * G_USEC_PER_SEC + time.tv_nsec / NS_PER_US};
 }
 
 static bool add_file(OvMirror *mirror, const OvSurveyed *item, GError **error)
@@ -179,9 +204,7 @@ static bool add_file(OvMirror *mirror, const OvSurveyed *item, GError **error)
         return false;
     }
     Entry *entry = add_entry(mirror->base, item->path, item->status.st_mode | S_IRUSR);
-    /* File times advance in ticks. From a time in the past, every write shows. */
-    entry->modified = item->status.st_mtim;
-    entry->modified.tv_sec = MIN(entry->modified.tv_sec, time(NULL) - COARSEST_CLOCK_S);
+    entry->modified = in_the_past(mirror, item->status.st_mtim);
     if (mirror->spare_bytes + item->status.st_size > SPARE_BUDGET_BYTES) {
         entry->source = g_strdup(item->path);
         return create(mirror, entry, error);
@@ -208,19 +231,42 @@ static bool add_file_if_still_there(OvMirror *mirror, const OvSurveyed *item, GE
     return true;
 }
 
+static bool add_link(OvMirror *mirror, const OvSurveyed *item, GError **error)
+{
+    if (!add_parent(mirror, item->path, error)) {
+        return false;
+    }
+    Entry *entry = add_entry(mirror->base, item->path, 0);
+    entry->target =
+        item->is_in_place ? g_strdup(item->target) : ov_mirror_path(mirror, item->target);
+    return create(mirror, entry, error);
+}
+
 bool ov_mirror_add(OvMirror *mirror, const GPtrArray *items, GError **error)
 {
-    for (guint i = 0; i < items->len; i++) {
+    bool added = true;
+    for (guint i = 0; added && i < items->len; i++) {
         const OvSurveyed *item = items->pdata[i];
-        if (g_hash_table_contains(mirror->base->by_path, item->path)) {
-            continue;
-        }
-        if (!(S_ISDIR(item->status.st_mode) ? ov_mirror_add_directory(mirror, item->path, error)
-                                            : add_file_if_still_there(mirror, item, error))) {
-            return false;
+        if (S_ISDIR(item->status.st_mode)) {
+            added = ov_mirror_add_directory(mirror, item->path, error);
+        } else if (!needs_no_copy(mirror, item->path)) {
+            added = item->target ? add_link(mirror, item, error)
+                                 : add_file_if_still_there(mirror, item, error);
         }
     }
-    return true;
+    return added;
+}
+
+GPtrArray *ov_mirror_files(const OvMirror *mirror)
+{
+    GPtrArray *paths = g_ptr_array_new();
+    for (guint i = 0; i < mirror->base->entries->len; i++) {
+        const Entry *entry = mirror->base->entries->pdata[i];
+        if (entry->source) {
+            g_ptr_array_add(paths, entry->path);
+        }
+    }
+    return paths;
 }
 
 static bool same_time(struct timespec one, struct timespec other)
@@ -319,6 +365,7 @@ static bool keep(const OvMirror *mirror, const OvLayer *layer, Entry *entry, GEr
     entry->modified = now.st_mtim;
     entry->copy = (struct stat){0}; /* a hard link: it must be replaced before anything writes */
     g_clear_pointer(&entry->source, g_free);
+    g_free(entry->target);
     entry->target = S_ISLNK(now.st_mode) ? g_file_read_link(copy, NULL) : NULL;
     entry->source = entry->target ? NULL : g_strdup(kept);
     return ov_directory_make(parent, error) &&

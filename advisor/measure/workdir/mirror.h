@@ -15,9 +15,13 @@ const char *ov_mirror_scratch(const OvMirror *mirror);
 /* Where the copy of an absolute path is. */
 char *ov_mirror_path(const OvMirror *mirror, const char *path);
 
-/* Both add the parents too, and skip what is there already. `items` are OvSurveyed. */
+/* Both add the parents too, and skip what is there already or lies behind a link.
+ * `items` are OvSurveyed. */
 bool ov_mirror_add_directory(OvMirror *mirror, const char *path, GError **error);
 bool ov_mirror_add(OvMirror *mirror, const GPtrArray *items, GError **error);
+
+/* The paths, without the root, of the regular files that were copied. They are borrowed. */
+GPtrArray *ov_mirror_files(const OvMirror *mirror);
 
 /* The paths, without the root, of the regular files that are new or have been written to. */
 GPtrArray *ov_mirror_written(OvMirror *mirror, GError **error);

@@ -87,3 +87,8 @@ char *ov_unrelocate(const OvRelocation *relocation, const char *text)
     g_string_replace(own, relocation->root, "", 0);
     return g_string_free(own, FALSE);
 }
+
+bool ov_is_in_copy(const OvRelocation *relocation, const char *path)
+{
+    return ov_path_is_within(path, relocation->root);
+}

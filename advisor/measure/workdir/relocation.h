@@ -19,3 +19,5 @@ GStrv ov_relocate_environment(const OvRelocation *relocation);
 
 /* `text` with the paths of copies turned into the user's own. */
 char *ov_unrelocate(const OvRelocation *relocation, const char *text);
+
+bool ov_is_in_copy(const OvRelocation *relocation, const char *path);
