@@ -5,7 +5,8 @@ case $1 in
 inspect | report | apply | wrap | history | export | import | forget | doctor | explain | schema)
     exec "$OV_BINARY" "$@"
     ;;
-profile | scale | compare | bench) extra='--budget 1s' ;;
+bench) extra='--budget 1s --flag-set -O2' ;; # its first kernel runs whole, whatever the budget
+profile | scale | compare) extra='--budget 1s' ;;
 *) extra="--budget 1s ${OV_SEARCH_OPTIONS:-}" ;;
 esac
 case " $* " in *" --slurm"*) extra="$extra --dry-run" ;; esac

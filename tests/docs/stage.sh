@@ -28,7 +28,7 @@ mkdir -p build docs/examples include src maqao_experiment/shared/lprof_npsu_run_
 cp "$2/ovadvise" build/
 cp -r "$root/kernels" .
 # Fewer steps keep the walk-through's runs short.
-sed 's/) : 1000;/) : 150;/' "$root/docs/examples/cooling.c" >docs/examples/cooling.c
+sed 's/) : 1000;/) : 80;/' "$root/docs/examples/cooling.c" >docs/examples/cooling.c
 
 cat >main.c <<'END'
 #include <stdio.h>

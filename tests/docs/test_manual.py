@@ -155,8 +155,8 @@ class Commands(unittest.TestCase):
     def follow_the_walkthrough(self) -> Path:
         """Returns the example's directory, with its source as it was before the patch."""
         start = self.stage(WALKTHROUGH)
-        # One compiler and one thread keep the search short, so its budget is only a cap.
-        fault = self.follow(WALKTHROUGH, start, "--budget 40s --compiler gcc --threads 1")
+        # With one compiler and one thread, this proves the patch on a busy machine too.
+        fault = self.follow(WALKTHROUGH, start, "--budget 15s --compiler gcc --threads 1")
         self.assertFalse(fault, fault)
         example = start.parent / "cooling"
         patched = (example / "cooling.c").read_text()
