@@ -56,6 +56,13 @@ foreach(source IN LISTS test_sources)
   endif()
 endforeach()
 
+ov_test_is_wanted(docs/test_manual.py wanted)
+if(wanted)
+  add_test(NAME docs.manual
+    COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/docs/test_manual.py $<TARGET_FILE:ovadvise>)
+  set_tests_properties(docs.manual PROPERTIES TIMEOUT 600 COST 10)
+endif()
+
 # For the scripts in benchmarks/.
 foreach(name profile_once source_pass neighbours)
   add_executable(${name} benchmarks/${name}.c)
