@@ -28,15 +28,27 @@ static void show_answer(OvPage *page, const OvStudy *study)
     ov_page_view(page, "reasons");
 }
 
-static void show_patch(OvPage *page, const OvAdvice *advice)
+/* The reader may have neither ovadvise nor the study. A patch that had to be made printable, such
+ * as one of a Latin-1 file, would not apply. */
+static void show_patch(OvPage *page, const OvStudy *study)
 {
-    if (advice && advice->variant->patch) {
-        g_autofree char *bytes = ov_file_states_diff(advice->files);
-        json_t *shown = ov_page_string(advice->variant->patch);
-        ov_page_record(page, "patch",
-                       json_pack("{sosb}", "text", shown, "is_exact",
-                                 g_strcmp0(json_string_value(shown), bytes) == 0));
+    const OvAdvice *advice = study->recommendation;
+    if (!advice || !advice->variant->patch) {
+        return;
     }
+    g_autofree char *bytes = ov_file_states_diff(advice->files);
+    json_t *shown = ov_page_string(advice->variant->patch);
+    bool is_exact = g_str_equal(json_string_value(shown), bytes);
+    if (is_exact) {
+        const char *directory = ov_patch_directory(study->program);
+        ov_page_say(page, "Without ovadvise, save it and apply it with patch -p1 in %s.",
+                    directory ? directory : "the program's directory");
+    } else if (study->study > 0) {
+        g_autofree char *report = ov_study_command(page, study, "report");
+        g_autofree char *command = g_strconcat(report, " --format patch", NULL);
+        ov_page_offer(page, "A page cannot hold its exact bytes. To get them:", command);
+    }
+    ov_page_record(page, "patch", json_pack("{sosb}", "text", shown, "is_exact", is_exact));
 }
 
 static json_t *index_of(const OvProfile *profile, const OvRow *row)
@@ -133,7 +145,7 @@ static void show_sections(OvPage *page, const OvStudy *study)
     begin_section(page, "Findings");
     ov_page_view(page, "findings");
     begin_section(page, "Patch");
-    show_patch(page, study->recommendation);
+    show_patch(page, study);
     show_profiles(page, study);
     begin_section(page, "Vectorization");
     (study->mode == OV_MODE_STATIC ? ov_section_innermost_loops : ov_section_hot_loops)(page,

@@ -1,6 +1,8 @@
 // Commands, source excerpts and diffs.
 "use strict";
 
+const LONGEST_UNFOLDED_PATCH = 60; // lines
+
 /**
  * @param {string} text
  * @param {Element} shown selected for the reader if the browser refuses
@@ -83,8 +85,25 @@ function diffView(patch) {
     );
 }
 
+/**
+ * @param {string} text
+ * @param {string} name
+ */
+function saveButton(text, name) {
+    return button("Save", () => {
+        const href = URL.createObjectURL(new Blob([text], { type: "text/x-diff" }));
+        html("a", { href, download: name }).click();
+    });
+}
+
 /** @param {PatchBlock} block */
 function patchView({ text, is_exact: isExact }) {
     const diff = diffView(text);
-    return html("div", "patch", diff, isExact && copyButton(text, diff));
+    const { length } = linesOf(text);
+    const tools =
+        isExact && html("div", "tools", saveButton(text, "ovadvise.patch"), copyButton(text, diff));
+    const patch = html("div", "patch", diff, tools);
+    return length > LONGEST_UNFOLDED_PATCH
+        ? html("details", "diff", html("summary", "", `Its ${length} lines`), patch)
+        : patch;
 }

@@ -47,7 +47,11 @@ function columnStrip(stacks, layers) {
     if (most === 0) {
         return orUnknown(null);
     }
-    const box = { viewBox: `0 0 ${Math.max(4, stacks.length)} 1`, preserveAspectRatio: "none" };
+    const box = {
+        viewBox: `0 0 ${stacks.length} 1`,
+        width: Math.min(190, 24 * stacks.length),
+        preserveAspectRatio: "none",
+    };
     const width = stacks.length > 48 ? 1 : 0.9;
     return svg(
         "svg",

@@ -122,5 +122,5 @@ function withCode(text) {
  * @returns {Child}
  */
 function wholeWords(text) {
-    return text.split(/( +)/).map((part, i) => (i % 2 ? part : html("span", "word", part)));
+    return text.split(/(\s+)/).map((part, i) => (i % 2 ? part : html("span", "word", part)));
 }

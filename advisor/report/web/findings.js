@@ -20,6 +20,26 @@ function statusBadge({ status, words }) {
 }
 
 /**
+ * Folded if an earlier finding shows the same.
+ * @param {Study} study
+ * @param {Finding} finding
+ * @returns {Child}
+ */
+function findingSource(study, finding) {
+    const { excerpt, file, line } = finding;
+    if (!excerpt?.text || !excerpt.first_line) {
+        return null;
+    }
+    const source = excerptView(excerpt.text, excerpt.first_line, line);
+    const first = study.findings.find(
+        (other) => other.excerpt && other.file === file && other.line === line,
+    );
+    return first === finding
+        ? source
+        : html("details", "", html("summary", "", "The source, as above"), source);
+}
+
+/**
  * @param {Finding} finding
  * @returns {Child}
  */
@@ -56,7 +76,7 @@ function findingPatch({ patch, assumptions, refusal, status }) {
  * @param {number} index
  */
 function findingCard(study, finding, index) {
-    const { words, excerpt, coverage } = finding;
+    const { words, coverage } = finding;
     const { background } = words;
     const trial = joined([words.build, words.change], "; ");
     const card = html(
@@ -78,9 +98,7 @@ function findingCard(study, finding, index) {
         ),
         html("p", "", withCode(words.account)),
         trial && html("p", "muted", wholeWords(`${trial[0].toUpperCase()}${trial.slice(1)}.`)),
-        excerpt?.text && excerpt.first_line
-            ? excerptView(excerpt.text, excerpt.first_line, finding.line)
-            : null,
+        findingSource(study, finding),
         findingPatch(finding),
         background &&
             disclosure(`About ${finding.rule}`, () =>

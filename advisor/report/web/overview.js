@@ -71,9 +71,9 @@ function reasonsView(study) {
  * @returns {Child}
  */
 function categoriesView(profile) {
-    const parts = Object.entries(profile.categories ?? {}).filter(
-        ([, share]) => (share ?? 0) >= 0.05,
-    );
+    const parts = Object.entries(profile.categories ?? {})
+        .filter(([, share]) => (share ?? 0) >= 0.05)
+        .sort(([, a], [, b]) => (b ?? 0) - (a ?? 0));
     const bars = parts.map(([name, share]) => {
         const bar = html("span", { class: `category-${name}`, title: name });
         bar.style.flexGrow = `${share}`;

@@ -131,6 +131,9 @@ function drawPage() {
     /** @type {PageData} */
     const data = JSON.parse(document.getElementById("data")?.textContent ?? "");
     const sections = drawSections(data);
+    if (data.study?.origin) {
+        sections[0].querySelector("h1 + p")?.classList.add("notice");
+    }
     const footer = html(
         "footer",
         "",

@@ -60,6 +60,19 @@ function roofsOfKind(roofs, kind) {
 }
 
 /**
+ * @param {{kernel: string, value: number}[]} roofs
+ * @param {string} style
+ * @param {string} unit
+ * @returns {[string, string][]}
+ */
+function roofLegend(roofs, style, unit) {
+    return roofs.map(({ kernel, value }, i) => [
+        `rule ${style}-${i}`,
+        `${kernel} ${figure(value)} ${unit}`,
+    ]);
+}
+
+/**
  * Names are written where they hide no earlier one.
  * @param {RoofPoint[]} points
  * @param {Scale} x
@@ -133,44 +146,29 @@ function rooflineChart(roofs, points) {
     ]);
     return [
         chart({ label: "Roofline", x: across, y: up, width: 820, height: 420 }, (x, y) => [
-            slopes.map(({ kernel, value }, i) =>
-                svg(
-                    "g",
-                    { class: `roof-${i}` },
-                    svg("title", {}, kernel),
-                    polyline(
-                        [
-                            [x(least), y(least * value)],
-                            [x(highest / value), y(highest)],
-                        ],
-                        "curve",
-                    ),
+            slopes.map(({ value }, i) =>
+                polyline(
+                    [
+                        [x(least), y(least * value)],
+                        [x(highest / value), y(highest)],
+                    ],
+                    `curve roof-${i}`,
                 ),
             ),
-            peaks.map(({ kernel, value }) => [
+            peaks.map(({ value }, i) =>
                 polyline(
                     [
                         [x(Math.max(least, value / widest)), y(value)],
                         [x(most), y(value)],
                     ],
-                    "peak",
+                    `curve peak-${i}`,
                 ),
-                svg(
-                    "text",
-                    { class: "label", x: x(most) - 4, y: y(value) - 6, "text-anchor": "end" },
-                    `${kernel} ${figure(value)} GFLOP/s`,
-                ),
-            ]),
+            ),
             pointMarks(points, x, y),
         ]),
         legend([
-            ...slopes.map(
-                ({ kernel, value }, i) =>
-                    /** @type {[string, string]} */ ([
-                        `rule roof-${i}`,
-                        `${kernel} ${figure(value)} GB/s`,
-                    ]),
-            ),
+            ...roofLegend(slopes, "roof", "GB/s"),
+            ...roofLegend(peaks, "peak", "GFLOP/s"),
             points.some(({ limit }) => limit) && [
                 "dotted series-1",
                 "from a loop's measured rate to its limit",

@@ -1,6 +1,9 @@
 // A table that sorts, folds and filters. Only the rows on show exist, so its size costs little.
 "use strict";
 
+/** A longer table scrolls under its header. */
+const MOST_UNSCROLLED_ROWS = 60;
+
 /** @template T */
 class Table {
     /** @param {TableOptions<T>} options */
@@ -19,8 +22,8 @@ class Table {
         this.body = html("tbody");
         this.more = html("div", "more");
         const table = html("table", { "aria-label": options.label }, this.head(), this.body);
-        const frame = html("div", options.search ? "frame tall" : "frame", table);
-        this.node = html("div", "table", this.tools(), frame, this.more);
+        this.frame = html("div", "frame", table);
+        this.node = html("div", "table", this.tools(), this.frame, this.more, this.hints());
         this.draw();
     }
 
@@ -55,6 +58,16 @@ class Table {
             columns.some(({ group }) => group) && html("tr", "", groups),
             html("tr", "", titles),
         );
+    }
+
+    /** For readers without a pointer to hold over the titles. */
+    hints() {
+        const hints = new Map(
+            this.options.columns.flatMap(({ group, title, hint }) =>
+                hint ? [[group ?? title, hint]] : [],
+            ),
+        );
+        return hints.size > 2 && disclosure("What the columns mean", () => factList([...hints]));
     }
 
     tools() {
@@ -237,6 +250,7 @@ class Table {
             this.body,
             rows.slice(0, this.limit).map((row) => this.lines(row, 0, false)),
         );
+        this.frame.classList.toggle("tall", this.body.rows.length > MOST_UNSCROLLED_ROWS);
         refill(
             this.more,
             rows.length === 0 && this.query

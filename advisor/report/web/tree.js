@@ -9,7 +9,7 @@
  * @property {string} hint
  * @property {number} decimals
  * @property {(row: Row) => Figure} of
- * @property {boolean} [hasBar]
+ 
  */
 
 /** @type {Record<string, Metric>} */
@@ -19,7 +19,6 @@ const METRICS = {
         hint: "Share of all threads' time, with the loops inside it",
         decimals: 2,
         of: (row) => (row.function_id === null ? row.coverage : row.inclusive_coverage),
-        hasBar: true,
     },
     coverage: {
         title: "Coverage %",
@@ -32,7 +31,6 @@ const METRICS = {
         hint: "Coverage times the wall time",
         decimals: 3,
         of: (row) => row.seconds,
-        hasBar: true,
     },
     busiest: {
         title: "Max s",
@@ -175,6 +173,19 @@ function allNodes(nodes) {
     return nodes.flatMap((node) => [node, ...allNodes(node.loops)]);
 }
 
+/**
+ * @param {Metric} metric
+ * @param {TreeNode[]} nodes
+ */
+function isKnown({ of }, nodes) {
+    return nodes.some(({ rows }) => rows.some((row) => row && of(row) !== null));
+}
+
+/** @param {TreeNode[]} roots */
+function hasNests(roots) {
+    return roots.some(({ loops }) => loops.some((loop) => loop.loops.length > 0));
+}
+
 /** @param {TreeNode} node */
 function modulesOf(node) {
     return joined([...new Set(node.rows.map((row) => !node.isLoop && row !== null && row.module))]);
@@ -189,11 +200,12 @@ function nodeName(node) {
         return [html("span", "muted", "loop "), html("code", "", node.name)];
     }
     const category = node.rows.find(Boolean)?.category;
-    return [
+    return html(
+        "div",
+        "function",
         html("span", { class: `swatch category-${category}`, title: category ?? "" }),
-        html("code", "function", node.name),
-        html("span", "module", modulesOf(node)),
-    ];
+        html("div", "", html("code", "", node.name), " ", html("span", "module", modulesOf(node))),
+    );
 }
 
 /**
@@ -203,9 +215,7 @@ function nodeName(node) {
  */
 function treeTable(roots, trials, metrics) {
     const nodes = allNodes(roots);
-    const known = metrics.filter(({ of }) =>
-        nodes.some(({ rows }) => rows.some((row) => row && of(row) !== null)),
-    );
+    const known = metrics.filter((metric) => isKnown(metric, nodes));
     const columns = known.flatMap((metric) =>
         trials.map((trial, run) => {
             /** @param {TreeNode} node */
@@ -216,16 +226,11 @@ function treeTable(roots, trials, metrics) {
             const column =
                 trials.length > 1
                     ? {
-                          ...numberColumn(
-                              `#${trial.id}`,
-                              key,
-                              metric.decimals,
-                              `${metric.hint}: ${trial.label}`,
-                          ),
+                          ...numberColumn(`#${trial.id}`, key, metric.decimals, metric.hint),
                           group: metric.title,
                       }
                     : numberColumn(metric.title, key, metric.decimals, metric.hint);
-            if (metric.hasBar && (trials.length > 1 || metric === METRICS.total)) {
+            if (metric === known[0]) {
                 column.cell = (node) => withBar(fixed(key(node), metric.decimals), key(node), most);
             }
             return column;
@@ -234,7 +239,7 @@ function treeTable(roots, trials, metrics) {
     const hottest = [...nodes]
         .sort((a, b) => weightOf(b) - weightOf(a))
         .filter((node) => weightOf(node) >= 5);
-    return new Table({
+    const table = new Table({
         label: "Functions and loops",
         columns: [
             { title: "Function or loop", style: "name", key: ({ name }) => name, cell: nodeName },
@@ -242,10 +247,12 @@ function treeTable(roots, trials, metrics) {
         ],
         rows: roots,
         children: ({ loops }) => loops,
-        unfolded: hottest.filter(({ loops }) => loops.length <= 8).slice(0, 6),
+        unfolded: hottest.filter(({ loops }, i) => loops.length <= (i === 0 ? 16 : 4)).slice(0, 6),
         limit: 20,
         search: (node) => `${node.name} ${modulesOf(node) ?? ""}`,
-    }).node;
+    });
+    const note = `A loop's figures${known.includes(METRICS.total) ? ", but for the total," : ""} leave out the loops inside it.`;
+    return [table.node, hasNests(roots) && html("p", "notes", note)];
 }
 
 /**
@@ -284,12 +291,10 @@ function treeView(study, trial, profile) {
         [trial],
         profile.functions.map(({ name }, index) => ({ name, indices: [index] })),
     );
-    return (
-        roots.length > 0 && [
-            treeTable(roots, [trial], Object.values(METRICS)),
-            compileOptions(profile),
-        ]
+    const metrics = Object.values(METRICS).filter(
+        (metric) => metric !== METRICS.total || hasNests(roots),
     );
+    return roots.length > 0 && [treeTable(roots, [trial], metrics), compileOptions(profile)];
 }
 
 /**
@@ -300,9 +305,9 @@ function treeView(study, trial, profile) {
 function sideBySideView(study, aligned) {
     const trials = aligned.trials.flatMap((id) => trialWithId(study, id) ?? []);
     const roots = growTree(study, trials, aligned.functions);
-    const rows = allNodes(roots).flatMap((node) => node.rows);
+    const nodes = allNodes(roots);
     const offered = Object.entries(SIDE_BY_SIDE).filter(([, metrics]) =>
-        metrics.some(({ of }) => rows.some((row) => row && of(row) !== null)),
+        metrics.some((metric) => isKnown(metric, nodes)),
     );
     return (
         offered.length > 0 && [

@@ -182,7 +182,9 @@ function variantTable(study, trials) {
                 ["dot even", "measured on fresh runs, with its 95% interval"],
                 timed.some(({ confirmed, runs }) => runs && !confirmed) && [
                     "dot hollow even",
-                    "only steered the search, as did all grey figures",
+                    study.command === "advise"
+                        ? "only steered the search, as did all grey figures"
+                        : "too few runs to be sure",
                 ],
             ]),
     ];
