@@ -48,6 +48,9 @@ static void show_in_every_format(const OvStudy *study)
     for (int format = 0; format <= OV_FORMAT_PATCH; format++) {
         g_autofree char *text = ov_report_study(study, (OvStyle){format});
         assert_lacks(text, "\033");
+        if (format == OV_FORMAT_HTML) {
+            assert_lacks(text, "<blink");
+        }
         g_autoptr(json_t) log = format == OV_FORMAT_SARIF ? json_loads(text, 0, NULL) : NULL;
         assert_int_equal(log ? json_array_size(at(log, "runs.0.results")) : 0,
                          format == OV_FORMAT_SARIF ? study->findings->len : 0);
@@ -147,7 +150,7 @@ static json_t *random_value(GRand *random, const json_t *old)
     for (int tries = 0;; tries++) {
         const char *text = VALUES[g_rand_int_range(random, 0, G_N_ELEMENTS(VALUES))];
         json_t *value = json_is_string(old) && g_rand_int_range(random, 0, 8) == 0
-                            ? json_string("\033[2J")
+                            ? json_string("\033[2J</script><blink>")
                             : json_loads(text, JSON_DECODE_ANY, NULL);
         if (json_typeof(value) == json_typeof(old) || tries == 20) {
             return value;
