@@ -131,8 +131,8 @@ class Commands(unittest.TestCase):
     def stage(self, page: Path) -> Path:
         return Path(shutil.copytree(self.scratch / "stage", self.scratch / page.stem / "work"))
 
-    def follow(self, page: Path, directory: Path, search_options: str = "") -> str:
-        """Runs the page's blocks in order, in one shell. Returns what went wrong, if anything."""
+    def follow(self, page: Path, directory: Path, search_options: str = "") -> None:
+        """Runs the page's blocks in order, in one shell."""
         lines = [line for line in shell_lines(page) if not re.match("|".join(NOT_RUN), line)]
         environment = {
             "PATH": f"{self.scratch}/bin:{os.environ['PATH']}",
@@ -150,14 +150,13 @@ class Commands(unittest.TestCase):
             ["bash", "-exo", "pipefail", "-c", "\n".join(lines)], cwd=directory, env=environment,
             stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
             errors="replace", check=False)
-        return f"{page.name} ends with {shell.returncode}:\n{shell.stdout}" * bool(shell.returncode)
+        self.assertEqual(shell.returncode, 0, f"in {page.name}:\n{shell.stdout}")
 
     def follow_the_walkthrough(self) -> Path:
         """Returns the example's directory, with its source as it was before the patch."""
         start = self.stage(WALKTHROUGH)
         # With one compiler and one thread, this proves the patch on a busy machine too.
-        fault = self.follow(WALKTHROUGH, start, "--budget 15s --compiler gcc --threads 1")
-        self.assertFalse(fault, fault)
+        self.follow(WALKTHROUGH, start, "--budget 15s --compiler gcc --threads 1")
         example = start.parent / "cooling"
         patched = (example / "cooling.c").read_text()
         shown = re.findall(r"^\+(.*)", WALKTHROUGH.read_text(), re.MULTILINE)
@@ -172,14 +171,15 @@ class Commands(unittest.TestCase):
     def test_every_block_runs(self) -> None:
         example = self.follow_the_walkthrough()
 
-        def follow_with_its_studies(page: Path) -> str:
+        def follow_with_its_studies(page: Path) -> None:
             shutil.copytree(self.home(WALKTHROUGH), self.home(page))
-            return self.follow(page, example if page.stem == "patches" else self.stage(page))
+            self.follow(page, example if page.stem == "patches" else self.stage(page))
 
         pages = [page for page in PAGES if page != WALKTHROUGH and shell_lines(page)]
         with ThreadPoolExecutor(4) as pool:
-            faults = "".join(pool.map(follow_with_its_studies, pages))
-        self.assertFalse(faults, faults)
+            for page, run in [(page, pool.submit(follow_with_its_studies, page)) for page in pages]:
+                with self.subTest(page=page.name):
+                    run.result()
 
 
 if __name__ == "__main__":
