@@ -55,14 +55,17 @@ static void add_line(OvTable *table, double seconds, long calls, double work_s, 
 
 static void add_ranks(OvTable *table, const GPtrArray *ranks)
 {
-    const OvRegionRank *slowest = NULL;
-    const OvRegionRank *fastest = NULL;
+    if (ranks->len < 2) {
+        return;
+    }
+    const OvRegionRank *slowest = ranks->pdata[0];
+    const OvRegionRank *fastest = slowest;
     for (guint i = 0; i < ranks->len; i++) {
         const OvRegionRank *rank = ranks->pdata[i];
-        slowest = !slowest || rank->seconds > slowest->seconds ? rank : slowest;
-        fastest = !fastest || rank->seconds < fastest->seconds ? rank : fastest;
+        slowest = rank->seconds > slowest->seconds ? rank : slowest;
+        fastest = rank->seconds < fastest->seconds ? rank : fastest;
     }
-    for (guint i = 0; ranks->len > 1 && i < ranks->len; i++) {
+    for (guint i = 0; i < ranks->len; i++) {
         const OvRegionRank *rank = ranks->pdata[i];
         bool lists_all = ranks->len <= LISTED_THREADS;
         if (lists_all || rank == slowest || rank == fastest) {

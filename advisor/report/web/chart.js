@@ -45,6 +45,23 @@ function logDimension(title, values, room = 1.5) {
     return { title, scale, ticks: ticks.filter((tick) => leading.test(tick.toExponential(0))) };
 }
 
+/**
+ * Leaves out each that comes too near an earlier one.
+ * @param {number[]} ticks
+ * @param {Scale} scale
+ * @param {number} gap
+ */
+function uncrowded(ticks, scale, gap) {
+    /** @type {number[]} */
+    const kept = [];
+    for (const tick of ticks) {
+        if (kept.every((other) => Math.abs(scale(tick) - scale(other)) >= gap)) {
+            kept.push(tick);
+        }
+    }
+    return kept;
+}
+
 /** @param {number} value */
 function tickText(value) {
     return d3.format("~r")(value);
@@ -55,7 +72,7 @@ function tickText(value) {
  * @param {{label: string, x: Dimension, y: Dimension, width?: number, height?: number}} options
  * @param {(x: Scale, y: Scale) => Child} draw
  */
-function chart({ label, x, y, width: wanted = 520, height = 320 }, draw) {
+function chart({ label, x, y, width: wanted = 480, height = 320 }, draw) {
     const width = Math.max(280, Math.min(wanted, innerWidth - 56));
     const { top, left } = CHART_MARGIN;
     const [right, bottom] = [width - CHART_MARGIN.right, height - CHART_MARGIN.bottom];
@@ -63,23 +80,18 @@ function chart({ label, x, y, width: wanted = 520, height = 320 }, draw) {
     const up = svg("g", { class: "axis", transform: `translate(${left},0)` });
     x.scale.range([left, right]);
     y.scale.range([bottom, top]);
-    const uncrowded = x.ticks.reduce(
-        (/** @type {number[]} */ kept, tick) =>
-            x.scale(tick) - x.scale(kept[kept.length - 1]) < 28 ? kept : [...kept, tick],
-        [],
-    );
-    d3
+    const xAxis = d3
         .axisBottom(x.scale)
-        .tickValues(uncrowded)
-        .tickFormat(tickText)
         .tickSize(top - bottom)
-        .tickPadding(8)(d3.select(across));
-    d3
+        .tickPadding(8);
+    const yAxis = d3
         .axisLeft(y.scale)
-        .tickValues(y.ticks)
-        .tickFormat(tickText)
         .tickSize(left - right)
-        .tickPadding(8)(d3.select(up));
+        .tickPadding(8);
+    xAxis.tickValues(uncrowded(x.ticks, x.scale, 28)).tickFormat(x.name ?? tickText);
+    yAxis.tickValues(uncrowded(y.ticks, y.scale, 18)).tickFormat(tickText);
+    xAxis(d3.select(across));
+    yAxis(d3.select(up));
     return svg(
         "svg",
         {

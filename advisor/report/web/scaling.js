@@ -67,31 +67,16 @@ function curveMarks(points, x, y) {
 }
 
 /**
+ * No line leads to it, since the fit need not pass through the last point.
  * @param {Scaling} curve
- * @param {CurvePoint | undefined} last
  * @param {Scale} x
  * @param {Scale} y
  * @returns {Child}
  */
-function extrapolation(curve, last, x, y) {
+function extrapolation(curve, x, y) {
     const [threads, speedup] = [guessedThreads(curve), curve.extrapolated_speedup];
-    return last && threads && speedup
-        ? [
-              polyline(
-                  [
-                      [x(last.threads), y(last.value)],
-                      [x(threads), y(speedup)],
-                  ],
-                  "curve dotted",
-              ),
-              dot(
-                  x(threads),
-                  y(speedup),
-                  "hollow",
-                  `Extrapolated, not measured: ${figure(speedup)}x`,
-              ),
-          ]
-        : null;
+    const tip = `Extrapolated, not measured: ${figure(speedup)}x`;
+    return threads && speedup ? dot(x(threads), y(speedup), "hollow", tip) : null;
 }
 
 /**
@@ -129,6 +114,7 @@ function scalingView(study) {
         ticks: [...new Set(values)].sort((a, b) => a - b),
     });
     const ends = speedups.flat().flatMap(({ value, low, high }) => [low ?? value, high ?? value]);
+    ends.push(...study.scaling.flatMap((curve) => curve.extrapolated_speedup || []));
     const highest = largest(efficiencies.flat().map(({ value, high }) => high ?? value));
     return [
         html(
@@ -152,7 +138,7 @@ function scalingView(study) {
                         svg(
                             "g",
                             { class: seriesStyle(i) },
-                            extrapolation(study.scaling[i], points[points.length - 1], x, y),
+                            extrapolation(study.scaling[i], x, y),
                             curveMarks(points, x, y),
                         ),
                     ),

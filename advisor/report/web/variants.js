@@ -15,13 +15,26 @@ function speedupOf(trial) {
 }
 
 /**
+ * A run that is on no scaling curve may have done other work.
+ * @param {Study} study
+ * @param {Trial} trial
+ */
+function isProvedGain(study, { id, confirmed, is_clear: isClear, output }) {
+    const isComparable =
+        study.command !== "scale" ||
+        study.scaling.some(({ points }) => points.some(({ trial }) => trial === id));
+    return confirmed && isClear && output !== "unchecked" && isComparable;
+}
+
+/**
+ * @param {Study} study
  * @param {Trial} trial
  * @param {Scale} scale in percent of the cell
  */
-function intervalPlot(trial, scale) {
+function intervalPlot(study, trial, scale) {
     const median = speedupOf(trial);
     const { low, high } = (!trial.is_reference && trial.speedup) || {};
-    const tone = hasFailed(trial) ? "bad" : trial.confirmed && trial.is_clear ? "good" : "even";
+    const tone = hasFailed(trial) ? "bad" : isProvedGain(study, trial) ? "good" : "even";
     /** @param {number} value */
     const at = (value) => `${scale(value)}%`;
     return svg(
@@ -55,10 +68,11 @@ function intervalPlot(trial, scale) {
 }
 
 /**
+ * @param {Study} study
  * @param {Trial[]} trials
  * @returns {Column<Trial>[]} none without speedups
  */
-function intervalColumn(trials) {
+function intervalColumn(study, trials) {
     const ends = trials.flatMap(({ speedup }) =>
         speedup ? [speedup.low || speedup.median, speedup.high || speedup.median] : [],
     );
@@ -67,7 +81,7 @@ function intervalColumn(trials) {
     }
     const { scale, ticks } = logDimension("", [1, ...ends], 1.06);
     scale.range([6, 94]);
-    const labels = ticks.map((tick) =>
+    const labels = uncrowded([1, ...ticks], scale, 18).map((tick) =>
         svg("text", { x: `${scale(tick)}%`, y: 13 }, `${tickText(tick)}x`),
     );
     return [
@@ -75,7 +89,7 @@ function intervalColumn(trials) {
             title: "Interval",
             style: "plot",
             scale: svg("svg", { class: "ruler", role: "img", "aria-label": "Interval" }, labels),
-            cell: (trial) => intervalPlot(trial, scale),
+            cell: (trial) => intervalPlot(study, trial, scale),
         },
     ];
 }
@@ -129,7 +143,7 @@ function variantTable(study, trials) {
             !trials.some(({ id, duplicate_of: of }) => id === trial.duplicate_of && of === null),
     );
     const longest = study.is_spread ? 0 : largest(trials.map(({ seconds }) => seconds));
-    const plot = intervalColumn(trials);
+    const plot = intervalColumn(study, trials);
     /** @type {Column<Trial>[]} */
     const columns = [
         {

@@ -150,6 +150,7 @@ const CASES = {
         const { build_command: build, speedup } = studies.advice.recommendation;
         assert.equal(await copyOf("sum.c -o"), build);
         assert.match(await text("#variants tbody tr:first-child"), /advised/);
+        assert.equal(await count("#variants tbody tr:first-child .interval.good"), 1);
         const [unity, low, median, high] = await browser.run(() =>
             [
                 [".unity", "x1"],
@@ -188,6 +189,8 @@ const CASES = {
         assert.match(await explore(), /3\.5 against 4\.5/);
         assert.equal(await count(".gain, #variants .interval.good"), 0);
         assert.deepEqual((await texts("#variants .badge.bad")).sort(), ["DIFFERENT", "no build"]);
+        await browser.open(pages.unchecked);
+        assert.equal(await count(".interval.good"), 0);
         await browser.open(pages.jobs);
         assert.match(await text("#variants"), /seconds from different jobs cannot be compared/);
         assert.equal(await count("#variants .barred"), 0);

@@ -147,6 +147,7 @@ function variations({ advice, profile, compare, scale }) {
         }),
         interrupted: withoutAdvice(advice, { state: "interrupted" }),
         noGain: withoutGain(advice),
+        unchecked: changed(advice, (key, value) => (key === "output" ? "unchecked" : value)),
         patched: withPatch(advice),
         hostile,
         large: swell(changed(profile), { threads: 24, loops: 300 }),
