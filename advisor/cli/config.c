@@ -9,7 +9,8 @@
 #define USUAL_FILE "ovadvise.ini"
 
 /* Whoever gives one of a pair overrides the other too. */
-static const char *const PAIRS[][2] = {{"format", "output"}, {"verbose", "quiet"}};
+static const char *const PAIRS[][2] = {
+    {"format", "output"}, {"verbose", "quiet"}, {"sources", "run"}, {"sources", "build"}};
 
 static const OvSetting *setting_at(const GArray *settings, guint index)
 {
@@ -78,9 +79,8 @@ static GStrv sources_in(const GArray *settings, const OvSubcommand *group)
  * export. The database is everyone's, or `report` would not find the study. */
 static void keep_for_command(GArray *settings, const OvSubcommand *command, bool takes_general)
 {
+    g_auto(GStrv) sources = sources_in(settings, NULL);
     /* The files of one program are no versions of it. */
-    g_auto(GStrv) sources =
-        sources_in(settings, NULL);
     bool takes_sources = strstr(command->operands, "SOURCE") || ov_words_count(sources) == 1;
     g_auto(GStrv) own = NULL;
     for (guint i = 0; i < settings->len; i++) {
@@ -193,15 +193,13 @@ bool ov_config_apply(const OvSubcommand *command, OvOptions *options, OvConfig *
     }
     g_auto(GStrv) given = keys_given(options);
     bool studies = ov_command_takes_sources(command) && !ov_operands_are_ids(options);
-    bool another = studies && names_another_program(config->settings, command, options, given);
-    if (another && options->config) {
-        ov_words_extend(&given, OV_WORDS("sources", "build", "run"));
-    } else if (another) {
+    bool set_aside = studies && !options->config &&
+                     names_another_program(config->settings, command, options, given);
+    if (set_aside) {
         ov_words_add(&config->warnings, USUAL_FILE
                      " is about another program, so its options are not used. To use them all "
                      "the same, add --config " USUAL_FILE);
     }
-    bool set_aside = another && !options->config;
     keep_for_command(config->settings, command, studies && !set_aside);
     for (guint i = config->settings->len; set_aside && i-- > 0;) {
         if (!is_key(setting_at(config->settings, i), "db")) {

@@ -42,12 +42,13 @@ GPtrArray *ov_ini_read(const char *path, GError **error)
     if (!text) {
         return NULL;
     }
-    /* Web pages and word processors leave no-break spaces, which \h covers. */
-    g_autoptr(GRegex) form =
-        g_regex_new("^\\h*(?:[#;].*|\\[([^]]+)\\]\\h*(?:[#;].*)?|"
-                    "([^=]*?)\\h*(?:=\\h*(.*?))?)\\h*$",
-                    G_REGEX_DOTALL, 0, NULL);
-    g_auto(GStrv) rows = g_regex_split_simple("\r\n|\r|\n", text, 0, 0);
+    /* Text pasted from a web page has no-break spaces, which would join two words unseen. */
+    g_autoptr(GString) plain = g_string_new(text);
+    g_string_replace(plain, "\u00a0", " ", 0);
+    g_autoptr(GRegex) form = g_regex_new("^\\h*(?:[#;].*|\\[([^]]+)\\]\\h*(?:[#;].*)?|"
+                              "([^=]*?)\\h*(?:=\\h*(.*?))?)\\h*$",
+                              G_REGEX_DOTALL, 0, NULL);
+    g_auto(GStrv) rows = g_regex_split_simple("\r\n|\r|\n", plain->str, 0, 0);
     GPtrArray *lines = g_ptr_array_new_with_free_func(free_line);
     const char *group = "";
     for (long i = 0; rows[i]; i++) {

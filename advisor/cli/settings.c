@@ -228,12 +228,21 @@ static bool add_setting(GArray *settings, const OvIniLine *line, GError **error)
     return true;
 }
 
-/* Quotes that were copied from a command line make a pattern match nothing, and flags one word. */
-static bool is_needlessly_quoted(const OvIniLine *line)
+/* A value stays as typed, though a pattern then matches nothing, and flags become one word. */
+static void doubt(const char *path, const OvSetting *setting, const char *value, GStrv *warnings)
 {
-    return line->value && !g_str_equal(line->key, ov_sources_key.name) &&
-           !g_str_equal(line->key, ov_arguments_key.name) &&
-           g_regex_match_simple("^('[^']*'|\"[^\"]*\")$", line->value, 0, 0);
+    const char *kind = setting->option->value; /* NULL where the value is interpreted here */
+    const char *surplus = NULL;
+    if (kind && g_regex_match_simple("^('[^']*'|\"[^\"]*\")$", value, 0, 0)) {
+        surplus = "the quotes are";
+    } else if (kind && !g_str_equal(kind, "CMD") &&
+               g_regex_match_simple("\\s[#;]\\s", value, 0, 0)) {
+        surplus = "what looks like a comment is";
+    }
+    if (surplus) {
+        ov_words_addf(warnings, "%s:%ld: %s part of the value, which is: %s", path, setting->line,
+                      surplus, value);
+    }
 }
 
 static void clear_setting(void *setting)
@@ -255,11 +264,9 @@ GArray *ov_settings_read(const char *path, GStrv *warnings, GError **error)
             g_prefix_error(error, "%s:%ld: ", path, line->number);
             return NULL;
         }
-        if (is_needlessly_quoted(line)) {
-            ov_words_addf(warnings,
-                          "%s:%ld: the quotes around %s are part of the value; remove them unless "
-                          "that is meant",
-                          path, line->number, line->value);
+        if (line->value) {
+            doubt(path, &g_array_index(settings, OvSetting, settings->len - 1), line->value,
+                  warnings);
         }
     }
     return g_steal_pointer(&settings);

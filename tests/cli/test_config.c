@@ -139,8 +139,8 @@ static void files_as_people_save_them(void **state)
         "\xef\xbb\xbf[ovadvise]\r\nsources = a.c\r\nignore = Größe\r\nflag-set = -O3\r\nfresh\r\n",
         "sources=a.c\rignore=Größe\rflag-set=-O3\rfresh=1",
         "; caf\xe9\nsources = a.c\nignore = Gr\xf6\xdf\x65\nflag-set = -O3\nfresh = on\n",
-        "  # a = b\n\n [ OVADVISE ] ; all\n\tSources\t=\ta.c \t\n IGNORE =\xc2\xa0Größe\xc2\xa0\n"
-        "[ovadvise]\nflag_set = -O3  \nfresh = True\ndry-run = no\n\n",
+        ("  # a = b\n\n [ OVADVISE ] ; all\n\tSources\t=\ta.c \t\n IGNORE =\xc2\xa0Größe\xc2\xa0\n"
+         "[ovadvise]\nflag_set = -O3  \nfresh = True\ndry-run = no\n\n"),
     };
     static const char meaning[] = "advise a.c --ignore Größe --flag-set -O3 --fresh";
     for (size_t i = 0; i < G_N_ELEMENTS(forms); i++) {
@@ -160,7 +160,7 @@ static void paths_expand_as_in_a_shell(void **state)
     write_file("odd[1].c", "");
     write_file("odd1.c", "");
     write_file("ovadvise.ini", "sources = src/*.c 'my file.c'\nsources = odd[1].c\n"
-                               "arguments = * '#' \\;\narguments = {threads}\n"
+                               "arguments = *\u00a0'#' \\;\narguments = {threads}\n"
                                "input = src/b*\ndb = ~/k.sqlite\n");
     g_autofree char *line = g_strdup_printf("advise src/a.c src/b.c 'my file.c' odd[1].c --input "
                                             "src/b.c --db '%s/k.sqlite' -- * '#' ';' {threads}",
@@ -210,6 +210,8 @@ static void another_program_is_not_mixed_in(void **state)
     write_file("ovadvise.ini", "run = ./app 9\ntimeout = 9s\n");
     assert_means("profile a.c", "profile a.c");
     assert_means("profile --run './app 1'", "profile --run './app 1' --timeout 9s");
+    write_file("ovadvise.ini", "sources = a.c\n[profile]\nrun = ./app\n");
+    assert_means("profile", "profile --run ./app");
     write_file("any.ini", "budget = 5m\n");
     assert_means("advise a.c --config any.ini", "advise a.c --budget 5m");
 }
@@ -240,7 +242,9 @@ static void faults_name_the_line(void **state)
         {"sources = a.c\nsources = *.cc\n", "ovadvise.ini:2: ", "*.cc"},
         {"sources = a.c\noutput = a.c\n", "ovadvise.ini:2: ", "overwrite"},
         {"sources = a.c\noutput = ovadvise.ini\n", "ovadvise.ini:2: ", "overwrite"},
-        {"sources = a.c\nbudget = '1m'\n", "ovadvise.ini:2: ", "part of the value"},
+        {"sources = a.c\nbudget = '1m'\n", "ovadvise.ini:2: ", "quotes are part of the value"},
+        {"sources = a.c\nbudget = 1m ; short\n",
+         "ovadvise.ini:2: ", "comment is part of the value"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(faults); i++) {
         assert_refused(*state, faults[i][0], faults[i][1], faults[i][2]);
