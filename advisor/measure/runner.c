@@ -170,11 +170,13 @@ static bool apply_check(OvRunner *runner, double timeout_s, OvRun *run, GError *
         !ov_file_copy(runner->stdout_path, runner->reference_path, error)) {
         return false;
     }
-    g_auto(GStrv) env = NULL;
+    const OvRelocation *relocation = ov_workdir_relocation(runner->workdir);
+    g_autofree char *check = ov_relocate(relocation, runner->workload->check);
+    g_auto(GStrv) env = ov_relocate_environment(relocation);
     ov_words_addf(&env, "TMPDIR=%s", runner->temporary);
     ov_words_addf(&env, "OVADVISE_STDOUT=%s", runner->stdout_path);
     ov_words_addf(&env, "OVADVISE_BASELINE_STDOUT=%s", runner->reference_path);
-    OvCommand command = {.argv = OV_WORDS("/bin/sh", "-c", runner->workload->check),
+    OvCommand command = {.argv = OV_WORDS("/bin/sh", "-c", check),
                          .env = env,
                          .directory = ov_workdir_path(runner->workdir),
                          .stdin_path = runner->stdout_path,
@@ -295,8 +297,14 @@ OvRun *ov_runner_run(OvRunner *runner, const OvRunRequest *request, GError **err
         ov_job_review(runner->job, request->variant, run);
     }
     bool has_results = run->status == OV_STATUS_OK && request->results != OV_RESULTS_SKIP;
-    return !has_results || judge(runner, request, argv + 1, run, error) ? g_steal_pointer(&run)
-                                                                        : NULL;
+    if (has_results && !judge(runner, request, argv + 1, run, error)) {
+        return NULL;
+    }
+    if (relocation && run->detail) {
+        g_autofree char *in_copy = run->detail;
+        run->detail = ov_unrelocate(relocation, in_copy);
+    }
+    return g_steal_pointer(&run);
 }
 
 const OvJob *ov_runner_job(const OvRunner *runner)

@@ -152,7 +152,7 @@ static int open_in_copy(const char *path, int flags, mode_t mode)
 {
     const char *home = (flags & O_ACCMODE) == O_RDONLY ? NULL : getenv(OV_SHIM_VARIABLE);
     char directory[PATH_MAX] = "";
-    int line = home && path && getcwd(directory, sizeof directory) ? connect_to(home) : -1;
+    int line = home && getcwd(directory, sizeof directory) ? connect_to(home) : -1;
     char **order = NULL;
     if (line >= 0) {
         say(line, (char *[]){"", directory, (char *)path, NULL}, NULL);

@@ -169,6 +169,28 @@ static void only_whole_paths_in_a_place_are_relocated_and_only_once(void **state
     ov_mirror_free(mirror);
 }
 
+static void a_path_from_the_home_directory_is_relocated_too(void **state)
+{
+    g_autoptr(GError) error = NULL;
+    OvMirror *mirror = ov_mirror_new(((Fixture *)*state)->host, &error);
+    g_autofree char *home = g_strdup(g_getenv("HOME"));
+    g_setenv("HOME", "/usr", TRUE);
+    OvRelocation *relocation = ov_relocation_new(mirror, OV_WORDS("/usr/p"));
+    g_setenv("HOME", home ? home : "/", TRUE);
+    g_autofree char *copy = ov_mirror_path(mirror, "/usr/p/a");
+    for (char **text = OV_WORDS("~/p/a", "$HOME/p/a", "${HOME}/p/a", "$(HOME)/p/a"); *text;
+         text++) {
+        g_autofree char *relocated = ov_relocate(relocation, *text);
+        assert_string_equal(relocated, copy);
+    }
+    for (char **text = OV_WORDS("~/p2", "$$HOME/p", "$HOME/q", "a~/p"); *text; text++) {
+        g_autofree char *relocated = ov_relocate(relocation, *text);
+        assert_string_equal(relocated, *text);
+    }
+    ov_relocation_free(relocation);
+    ov_mirror_free(mirror);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -178,6 +200,7 @@ int main(void)
         cmocka_unit_test(calls_are_alike_exactly_if_their_last_flags_are),
         cmocka_unit_test(arguments_go_to_the_end_of_the_last_step),
         fixture_test(only_whole_paths_in_a_place_are_relocated_and_only_once),
+        fixture_test(a_path_from_the_home_directory_is_relocated_too),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

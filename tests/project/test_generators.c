@@ -29,6 +29,21 @@ static void cmake_is_configured_afresh_for_another_compiler(void **state)
         "'-DCMAKE_C_FLAGS_RELWITHDEBINFO=-g -DNDEBUG -O3 -ffast-math' && cmake --build");
 }
 
+static void fortran_that_ninja_preprocesses_first_is_known_by_its_own_name(void **state)
+{
+    write_file("sums.F90", "module sums\ninteger :: total = 7\nend\n");
+    write_file("main.f90", "use sums\nprint *, total\nend\n");
+    write_file("CMakeLists.txt", "cmake_minimum_required(VERSION 3.16)\n"
+                                 "project(sums Fortran)\n"
+                                 "add_executable(app main.f90 sums.F90)\n");
+    g_auto(
+        Result) result = ovadvise(*state, "profile", "--format", "json", "--run", "out/app", "--build",
+                             "cmake -G Ninja -B out && ninja -C out");
+    assert_int_equal(result.code, 0);
+    assert_string_equal(text_at(result.json, "program.sources.0"), "sums.F90");
+    assert_string_equal(text_at(result.json, "program.sources.1"), "main.f90");
+}
+
 static void a_build_directory_behind_a_link_is_left_alone_and_its_sources_patched(void **state)
 {
     write_file("my disk/sums/rows.h", "");
@@ -89,6 +104,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         fixture_test(cmake_is_configured_afresh_for_another_compiler),
+        fixture_test(fortran_that_ninja_preprocesses_first_is_known_by_its_own_name),
         fixture_test(a_build_directory_behind_a_link_is_left_alone_and_its_sources_patched),
         fixture_test(a_configured_automake_tree_is_cleaned_and_not_configured_again),
     };

@@ -32,6 +32,8 @@ static void bad_commands_name_their_cause(void **state)
     assert_refused(*state, build, "app", 2, "--run did not start what the build made");
     assert_refused(*state, build, "echo app | cat", 2, "--run did not start what the build made");
     assert_refused(*state, build, COMPILE "main.c kernel.c -o app && ./app", 2, "--run compiles");
+    g_autofree char *absent = g_strdup_printf("cat: %s/absent", ((Fixture *)*state)->directory);
+    assert_refused(*state, build, "./app; cat $PWD/absent", 1, absent);
     assert_refused(*state, " ", "./app", 2, "needs both commands");
     g_auto(Result) alone = ovadvise(*state, "--run", "./app");
     assert_contains(alone.err, "--run needs --build");
@@ -121,7 +123,9 @@ static void paths_that_the_build_puts_together_lead_to_the_copy(void **state)
     write_file("Makefile", makefile);
     g_autofree char *run = g_strdup_printf("%s/%s/app", parent, name);
     g_autofree char *before = tree_digest(*state, ".");
-    g_auto(Result) result = TRY_FAST_MATH(*state, "gcc", "--build", "make", "--run", run);
+    g_autofree char *check = g_strdup_printf("test -f %s/%s/stamp", parent, name);
+    g_auto(
+        Result) result = TRY_FAST_MATH(*state, "gcc", "--build", "make", "--run", run, "--check", check);
     g_autofree char *after = tree_digest(*state, ".");
     assert_string_equal(after, before);
     assert_string_equal(text_at(result.json, "recommendation.verdict"), "faster");

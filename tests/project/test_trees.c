@@ -2,6 +2,7 @@
 #include "support/projects.h"
 #include "support/shell.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define COMPILE "gcc -O2 -fopenmp -DSIZE=1000 "
@@ -95,7 +96,9 @@ static void a_command_that_lets_a_built_in_rule_compile_is_not_offered(void **st
     write_file("Makefile", "all: ; $(MAKE) -C lib && $(MAKE) app\n"
                            "app: main.c lib/kernel.o; " COMPILE "$^ -o $@\n"
                            "clean: ; rm -f app lib/kernel.o\n");
-    g_auto(Result) result = TRY_FAST_MATH(*state, "gcc", "--build", "make", "--run", "./app");
+    assert_int_equal(chmod("main.c", 0444), 0);
+    char *if_writable = "find main.c -perm 644 | grep . && make";
+    g_auto(Result) result = TRY_FAST_MATH(*state, "gcc", "--build", if_writable, "--run", "./app");
     assert_contains(text_at(result.json, "recommendation.build_command"), "make clean && make");
 }
 

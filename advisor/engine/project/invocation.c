@@ -116,8 +116,14 @@ void ov_invocation_free(OvInvocation *invocation)
         g_strfreev(invocation->sources);
         g_strfreev(invocation->other_inputs);
         g_free(invocation->output);
+        ov_invocation_free(invocation->preprocessing);
         g_free(invocation);
     }
+}
+
+char *ov_invocation_origin(const OvInvocation *invocation, char *source)
+{
+    return invocation->preprocessing ? *invocation->preprocessing->sources : source;
 }
 
 bool ov_invocation_is_probe(const OvInvocation *invocation)

@@ -9,7 +9,7 @@ typedef enum {
     OV_INVOKED_TO_LINK, /* perhaps compiling too */
 } OvInvokedTo;
 
-typedef struct {
+typedef struct OvInvocation {
     char *executable; /* without links */
     char *directory;
     GStrv argv;          /* with the content of each @file */
@@ -20,6 +20,7 @@ typedef struct {
     char *output; /* NULL if there are several */
     double seconds;
     bool succeeded;
+    struct OvInvocation *preprocessing; /* the call that made its source, as under CMake's Ninja */
 } OvInvocation;
 
 /* The language that a driver's name stands for; OV_LANGUAGE_COUNT if it is no driver's. */
@@ -28,6 +29,9 @@ OvLanguage ov_driver_language(const char *path);
 OvInvocation *ov_invocation_new(const char *executable, const char *directory, char *const *argv);
 void ov_invocation_free(OvInvocation *invocation);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OvInvocation, ov_invocation_free)
+
+/* The file that the user wrote, for one of its sources. */
+char *ov_invocation_origin(const OvInvocation *invocation, char *source);
 
 /* The word after this argument of a compiler, and after its value if that is a word of its own. */
 char *const *ov_next_argument(char *const *argument);

@@ -62,7 +62,8 @@ void ov_profile_enter_project(const OvProject *project, OvProfile *profile)
 
 void ov_leave_project(OvWorkspace *workspace)
 {
-    ov_warn_of_changes(workspace->project, workspace->study->warnings);
+    ov_warn_of_changes(workspace->project, workspace->request->database,
+                       workspace->study->warnings);
     const char *layer = ov_layer_root(workspace->project->everything);
     const GPtrArray *contenders = workspace->contest->contenders;
     for (guint i = 0; i < contenders->len; i++) {

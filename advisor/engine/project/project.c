@@ -73,6 +73,22 @@ void ov_project_free(OvProject *project)
     g_free(project);
 }
 
+/* Hands the call at `index` to the one that compiles its output, if it only preprocesses. */
+static bool join_compilation(GPtrArray *calls, guint index)
+{
+    const OvInvocation *call = calls->pdata[index];
+    bool preprocesses =
+        call->output && ov_words_count(call->sources) == 1 && ov_words_contain(call->argv, "-E");
+    for (guint i = index + 1; preprocesses && i < calls->len; i++) {
+        OvInvocation *later = calls->pdata[i];
+        if (!later->preprocessing && ov_words_equal(later->sources, OV_WORDS(call->output))) {
+            later->preprocessing = g_ptr_array_steal_index(calls, index);
+            return true;
+        }
+    }
+    return false;
+}
+
 GPtrArray *ov_project_run_build(OvProject *project, const char *command, OvBuildPlan *plan,
                                 double timeout_s, OvExit *ending, GError **error)
 {
@@ -90,8 +106,8 @@ GPtrArray *ov_project_run_build(OvProject *project, const char *command, OvBuild
         temporary ? ov_direct_build(project->host, &shell, plan, ending, error) : NULL;
     for (guint i = calls ? calls->len : 0; i-- > 0;) {
         const OvInvocation *call = calls->pdata[i];
-        if (!call->succeeded || call->purpose == OV_INVOKED_TO_ASK ||
-            ov_invocation_is_probe(call)) {
+        if (!call->succeeded || ov_invocation_is_probe(call) ||
+            (call->purpose == OV_INVOKED_TO_ASK && !join_compilation(calls, i))) {
             g_ptr_array_remove_index(calls, i);
         }
     }

@@ -52,7 +52,7 @@ static GArray *weigh_sources(const OvProject *project, const OvProfile *profile,
     GHashTableIter compiled;
     g_hash_table_iter_init(&compiled, project->compiled);
     for (void *copy, *call; g_hash_table_iter_next(&compiled, &copy, &call);) {
-        g_autofree char *own = ov_project_own_path(project, copy);
+        g_autofree char *own = ov_project_own_path(project, ov_invocation_origin(call, copy));
         g_autofree char *file = realpath(own, NULL);
         const double *coverage = file ? g_hash_table_lookup(by_file, file) : NULL;
         Source source = {copy, call, coverage ? *coverage : 0};
@@ -77,7 +77,8 @@ static double plan(const OvProject *project, const OvProfile *profile, GHashTabl
         all_s += share_s;
         if (total == 0 || covered < HOT_SHARE * total) {
             covered += source->coverage;
-            ov_words_add(hot_names, strrchr(source->copy, '/') + 1);
+            ov_words_add(hot_names,
+                         strrchr(ov_invocation_origin(source->call, source->copy), '/') + 1);
         } else if (!source->call->sources[1]) {
             g_hash_table_add(cold, source->copy);
             spared_s += share_s;

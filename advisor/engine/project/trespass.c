@@ -38,8 +38,9 @@ static bool has_changed(const OvProject *project, const struct stat *then, const
             (then->st_mtime != now->st_mtime && then->st_mtime < project->surveyed - FRESH_S));
 }
 
-void ov_warn_of_changes(const OvProject *project, GPtrArray *warnings)
+void ov_warn_of_changes(const OvProject *project, const char *database, GPtrArray *warnings)
 {
+    g_autofree char *store = database ? realpath(database, NULL) : NULL;
     const OvTrees *trees = &project->trees;
     g_autoptr(GHashTable) before = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < trees->items->len; i++) {
@@ -52,8 +53,9 @@ void ov_warn_of_changes(const OvProject *project, GPtrArray *warnings)
     for (guint i = 0; i < items->len && ov_words_count(names) < MOST_NAMES_TOLD; i++) {
         const OvSurveyed *item = items->pdata[i];
         g_autofree char *name = ov_workload_relative(project->program, item->path);
-        /* Hidden files are those of editors, and our own. */
-        if (!g_regex_match_simple("(^|/)\\.[^/]*(/|$)", name, G_REGEX_RAW, 0) &&
+        /* Hidden files are those of editors, and our own. So are the database's companions. */
+        if (!(store && g_str_has_prefix(item->path, store)) &&
+            !g_regex_match_simple("(^|/)\\.[^/]*(/|$)", name, G_REGEX_RAW, 0) &&
             has_changed(project, g_hash_table_lookup(before, item->path), &item->status) &&
             !ov_words_contain(names, name)) {
             ov_words_add(&names, name);

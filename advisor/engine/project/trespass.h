@@ -8,4 +8,4 @@
 char *ov_copy_to_write(const OvRelocation *relocation, const OvShimArrival *arrival);
 
 /* Timed runs have no shim, so what they write can only be noticed afterwards. */
-void ov_warn_of_changes(const OvProject *project, GPtrArray *warnings);
+void ov_warn_of_changes(const OvProject *project, const char *database, GPtrArray *warnings);

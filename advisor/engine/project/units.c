@@ -51,15 +51,17 @@ void ov_project_list_units(OvProject *project)
     for (guint i = 0; i < project->invocations->len; i++) {
         OvInvocation *call = project->invocations->pdata[i];
         for (char **source = call->sources; source && *source; source++) {
+            char *origin = ov_invocation_origin(call, *source);
             if (g_hash_table_contains(project->compiled, *source) ||
-                !g_file_test(*source, G_FILE_TEST_IS_REGULAR)) {
+                !g_file_test(origin, G_FILE_TEST_IS_REGULAR)) {
                 continue;
             }
             g_hash_table_insert(project->compiled, *source, call);
             OvUnit *unit = ov_unit_new();
-            unit->source = ov_project_own_path(project, *source);
+            unit->source = ov_project_own_path(project, origin);
             unit->directory = g_strdup(project->program->directory);
-            unit->flags = flags_for_own_files(project, call, *source);
+            unit->flags = flags_for_own_files(
+                project, call->preprocessing ? call->preprocessing : call, origin);
             g_ptr_array_add(project->units, unit);
         }
     }
