@@ -83,6 +83,9 @@ bool ov_option_value_is_optional(const OvOption *option)
 
 bool ov_command_takes(const OvSubcommand *command, const OvOption *option)
 {
+    if ((command->takes & OV_TAKES_CHANGES) && !option->needs) { /* it makes no report */
+        return ov_word_among(option->name, "help version");
+    }
     return (command->takes & option->needs) == option->needs;
 }
 

@@ -167,6 +167,23 @@ static void flags_that_hide_what_is_read_are_refused(void **state)
     }
 }
 
+static void a_profile_that_is_yet_to_be_recorded_is_not_missed(void **state)
+{
+    Fixture *fixture = *state;
+    g_auto(Change) change = change_start();
+    g_autoptr(
+        OvWorkload) program = lay_out(fixture, (Layout){"work/x.h", "#include \"../x.h\""}, &change);
+    g_auto(GStrv) drivers = ov_installed_drivers(fixture->host, "clang", OV_LANGUAGE_C);
+    g_autoptr(OvCompiler) compiler = ov_compiler_open(fixture->host, *drivers, OV_LANGUAGE_C, NULL);
+    g_autoptr(
+        OvOverlay) overlay = ov_overlay_make(fixture->host, program, change.files, change.patches, NULL);
+    g_autoptr(GError) error = NULL;
+    char *use = "-fprofile-use=later.profdata";
+    g_auto(GStrv) flags = ov_overlay_flags(fixture->host, overlay, compiler, OV_WORDS(use), &error);
+    assert_no_error(error);
+    assert_true(ov_words_contain(flags, use));
+}
+
 static void a_crowded_directory_costs_few_links(void **state)
 {
     Fixture *fixture = *state;
@@ -188,6 +205,7 @@ int main(void)
         fixture_test(symbolic_links_lead_to_the_patched_text),
         fixture_test(the_unpatched_text_is_never_built),
         fixture_test(flags_that_hide_what_is_read_are_refused),
+        fixture_test(a_profile_that_is_yet_to_be_recorded_is_not_missed),
         fixture_test(a_crowded_directory_costs_few_links),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -77,13 +77,21 @@ bool ov_overlay_check(OvHost *host, const OvOverlay *overlay, const OvCompiler *
                        "a precompiled header may hold unpatched text; use -include in place of "
                        "-include-pch");
     }
+    /* clang wants the profile even to preprocess, and the training run comes later. */
+    g_auto(GStrv)
+        reading_flags = NULL;
+    for (; flags && *flags; flags++) {
+        if (!g_str_has_prefix(*flags, "-fprofile-")) {
+            ov_words_add(&reading_flags, *flags);
+        }
+    }
     g_autoptr(GHashTable) read = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (char **source = workload->sources; *source; source++) {
         OvLanguage language = ov_language_of(*source);
         if (language == OV_LANGUAGE_FORTRAN) {
             continue;
         }
-        g_auto(GStrv) argv = ov_compile_words(workload, compiler, flags, language);
+        g_auto(GStrv) argv = ov_compile_words(workload, compiler, reading_flags, language);
         g_auto(GStrv) names = files_read_for(host, workload, &argv, *source, error);
         if (!names || !add_identities(read, workload->directory, names, error)) {
             return false;
