@@ -24,7 +24,7 @@ static void two_names_of_a_file_stay_one_and_large_data_stays_in_place(void **st
     g_free(run_line(*state,
                     "far=%s; mkdir bin $far/lib $far/data && truncate -s 5G $far/data/mesh && "
                     "echo 1 > $far/data/in && ln -s $far/lib $far/data /usr/bin/gcc . && "
-                    "ln -s bin out && ln -s loop loop && ln -s .. up && "
+                    "ln -s bin out && ln -s loop loop && ln -s .. bin/up && "
                     "ln -s libk.so.1.0 lib/libk.so.1 && ln -s libk.so.1 lib/libk.so && make",
                     far));
     g_autofree char *before = run_line(*state, "find . %s -printf '%%p %%i %%T@\\n'", far);
@@ -64,11 +64,20 @@ static void a_script_that_composes_the_users_path_is_led_away_refused_or_noticed
     assert_string_equal(after, before);
 
     g_auto(
-        Result) noticed = TRY_FAST_MATH(*state, "gcc", "--build", "./do build", "--run", "./do copy");
+        Result) noticed = ovadvise(*state, "profile", "--format", "json", "--build", "./do build",
+                              "--run", "./do copy");
     assert_contains(text_at(item_with(noticed.json, "warnings", "code", "tree_changed"), "message"),
                     "saved changed");
     assert_int_equal(json_array_size(at(noticed.json, "program.inputs")), 0);
     assert_int_equal(access("size.h", F_OK), -1);
+}
+
+/* A plan has the build command too, and takes no runs. */
+static char *command_for_fast_math(Fixture *fixture, char *build, char *run)
+{
+    g_auto(Result) plan = ovadvise(fixture, BRIEFLY, "--dry-run", "--baseline", "-O3 -ffast-math",
+                           "--build", build, "--run", run);
+    return g_strdup(text_at(plan.json, "build_command"));
 }
 
 static void each_make_that_is_needed_builds_again(void **state)
@@ -82,9 +91,8 @@ static void each_make_that_is_needed_builds_again(void **state)
     g_free(run_line(
         *state, "now=$(date +%%s); touch -d @$now.9 earlier; touch -d @$((now + 1)).1 later; %s",
         build));
-    g_auto(Result) result = TRY_FAST_MATH(*state, "gcc", "--build", build, "--run", "app/app");
-    g_autofree char *output = follow_advice(*state, &result);
-    assert_contains(output, "built fast");
+    g_autofree char *command = command_for_fast_math(*state, build, "app/app");
+    assert_contains(command, "make -C lib -B && make -C app -B");
 }
 
 static void a_command_that_lets_a_built_in_rule_compile_is_not_offered(void **state)
@@ -98,8 +106,8 @@ static void a_command_that_lets_a_built_in_rule_compile_is_not_offered(void **st
                            "clean: ; rm -f app lib/kernel.o\n");
     assert_int_equal(chmod("main.c", 0444), 0);
     char *if_writable = "find main.c -perm 644 | grep . && make";
-    g_auto(Result) result = TRY_FAST_MATH(*state, "gcc", "--build", if_writable, "--run", "./app");
-    assert_contains(text_at(result.json, "recommendation.build_command"), "make clean && make");
+    g_autofree char *command = command_for_fast_math(*state, if_writable, "./app");
+    assert_contains(command, "make clean && make");
 }
 
 int main(void)

@@ -125,6 +125,15 @@ static void gather_guesses(Gathering *gathering)
             break;
         }
     }
+    /* A link may lead above the project, to the data beside it. */
+    g_autoptr(GPtrArray) items =
+        ov_survey_places(gathering->places, gathering->scratch);
+    for (guint i = 0; i < items->len; i++) {
+        const OvSurveyed *item = items->pdata[i];
+        if (item->target && ov_path_is_within(item->path, item->target)) {
+            gather(gathering, item->target, &GUESSED_LIMIT);
+        }
+    }
     g_autoptr(GDir) listing = g_dir_open(gathering->directory, 0, NULL);
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
         if (!g_regex_match_simple("(?i)make|\\.mk$|\\.sh$", name, G_REGEX_RAW, 0)) {
@@ -161,10 +170,7 @@ bool ov_project_survey(OvHost *host, const OvWorkload *program, OvTrees *trees, 
         }
     }
     for (char **input = program->inputs; fits && input && *input; input++) {
-        if (g_file_test(*input, G_FILE_TEST_IS_DIR) ||
-            g_file_test(*input, G_FILE_TEST_IS_SYMLINK)) {
-            gather(&gathering, *input, NULL);
-        }
+        gather(&gathering, *input, NULL);
     }
     if (!fits || !gathering.places) {
         g_strfreev(gathering.places);
