@@ -29,9 +29,13 @@ static bool holds(const OvContest *contest, const char *condition, OvChoice from
     if (g_str_equal(condition, "several-threads")) {
         return from.threads > 1;
     }
+    if (g_str_equal(condition, "one-team")) {
+        /* OMP_PROC_BIND would put the threads of all unbound ranks on the same cores. */
+        return from.threads > 1 && from.ranks <= 1;
+    }
     if (g_str_equal(condition, "spare-cores")) {
         /* With a thread on every core, spread places them as close does. */
-        return from.threads > 1 && ov_choice_cpus(from) < machine->cores;
+        return holds(contest, "one-team", from, run) && from.threads < machine->cores;
     }
     if (g_str_equal(condition, "relaxed")) {
         return ov_choice_relaxed_tweaks(contest, from) != 0;

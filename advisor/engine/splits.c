@@ -46,6 +46,9 @@ long ov_split_threads(const OvContest *contest, const OvSearchSpace *space, long
 GPtrArray *ov_splits_of(OvContest *contest, const OvSearchSpace *space, OvChoice choice)
 {
     GPtrArray *splits = g_ptr_array_new();
+    /* What binds the threads of one rank would pile those of several on the same cores. */
+    choice.tweaks &= ~(ov_catalog_set(contest->catalog, "bind-close") |
+                       ov_catalog_set(contest->catalog, "bind-spread"));
     for (guint i = space->rank_counts ? space->rank_counts->len : 0; i-- > 1;) {
         choice.ranks = g_array_index(space->rank_counts, long, i);
         choice.threads = ov_split_threads(contest, space, choice.ranks);

@@ -39,6 +39,17 @@ static void ranks_take_over_where_threads_stop_helping(void **state)
     }
 }
 
+static void threads_of_several_ranks_are_never_bound(void **state)
+{
+    const Effect tempting[] = {{"+bind-close", .speedup = 1.5}, {0}};
+    Scenario scenario = node(0, 0.9);
+    scenario.effects = tempting;
+    g_autoptr(Simulation) simulation = simulate(scenario);
+    const OvTrial *winner = simulation->winners.recommended->trial;
+    assert_true(winner->variant->ranks > 1);
+    assert_lacks(winner->label, "+bind");
+}
+
 static void a_refused_split_is_a_result(void **state)
 {
     const Effect cubes_only[] = {{"on 2 ranks", .status = OV_STATUS_CRASHED},
@@ -103,6 +114,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ranks_take_over_where_threads_stop_helping),
+        cmocka_unit_test(threads_of_several_ranks_are_never_bound),
         cmocka_unit_test(a_refused_split_is_a_result),
         cmocka_unit_test(copies_of_a_program_get_no_credit_for_a_smaller_team),
         cmocka_unit_test(ranks_that_leave_work_out_are_not_advised),
