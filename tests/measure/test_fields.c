@@ -242,6 +242,8 @@ static void sets_aside_what_describes_the_run(void **state)
         {WRONG, "sum over threads: 42", "sum over threads: 21", NULL, 1},
         {SAME, "using 2 OpenMP threads\nsum 42", "using 1 OpenMP thread\nsum 42", NULL, 1},
         {SAME, "500 rows per thread\nsum 42", "250 rows per thread\nsum 42", NULL, 4},
+        {WRONG, "flux per process: 2.5\nsum 42", "flux per process: 3.5\nsum 42", NULL, 4},
+        {WRONG, "500 links per rank\nsum 42", "250 links per rank\nsum 42", NULL, 4},
     };
     check_all(CASES, G_N_ELEMENTS(CASES), NAN);
 }

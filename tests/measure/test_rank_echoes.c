@@ -44,7 +44,19 @@ static void counts_of_ranks_and_threads_may_change(void **state)
     assert_true(passes("cells per rank: 600", "cells per rank: 300"));
 }
 
-static void so_may_the_slowest_rank(void **state)
+static void a_ranks_share_holds_at_any_thread_count(void **state)
+{
+    g_autoptr(OvChecker) checker = ov_checker_new(NAN, NULL, NULL);
+    OvOutput output = output_of("flux per process: 2.5", 2, 3);
+    assert_true(ov_checker_learn(checker, &output, NULL));
+    output = output_of("flux per process: 3.5", 2, 1);
+    OvJudgement judgement;
+    assert_true(ov_checker_judge(checker, &output, &judgement, NULL));
+    g_free(judgement.detail);
+    assert_int_equal(judgement.match, OV_MATCH_DIFFERENT);
+}
+
+static void the_slowest_rank_may_change(void **state)
 {
     assert_true(passes_after(TIMERS "total 0: 0.4023 0: 0.4023\nforce 0: 0.2511 0: 0.2511\n",
                              TIMERS "total 0: 0.4117 0: 0.4117\nforce 0: 0.2634 0: 0.2634\n",
@@ -60,6 +72,7 @@ static void nothing_else_may(void **state)
     assert_false(passes("Running on 1 ranks", "Running on 3 ranks"));
     assert_false(passes("Num threads: 6", "Num threads: 2"));
     assert_false(passes("sum = 1", "sum = 2"));
+    assert_false(passes("energy per process: 2.5", "energy per process: 3.5"));
     assert_false(passes("matrix rank: 1", "matrix rank: 2"));
     assert_false(passes("total cells: 600", "total cells: 1200"));
     assert_false(passes("done", "done\nenergy = 4.25\ndone"));
@@ -69,7 +82,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         fixture_test(counts_of_ranks_and_threads_may_change),
-        fixture_test(so_may_the_slowest_rank),
+        fixture_test(a_ranks_share_holds_at_any_thread_count),
+        fixture_test(the_slowest_rank_may_change),
         fixture_test(nothing_else_may),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

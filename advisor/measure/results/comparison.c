@@ -51,7 +51,8 @@ static OvCloseness compare_tokens(const OvComparison *comparison, const OvSpot *
         return OV_NUMBERS_EQUAL;
     }
     bool is_same_share = expected->aside == OV_ASIDE_THREAD_SHARE &&
-                         comparison->run->threads == comparison->reference->text->threads &&
+                         (comparison->run->threads == comparison->reference->text->threads ||
+                          (expected->says & OV_SAYS_PER_RANK)) &&
                          comparison->run->ranks == comparison->reference->text->ranks;
     if (expected->aside != OV_ASIDE_NO && !is_same_share) {
         return may_replace(comparison, expected, got) ? OV_NUMBERS_EQUAL : OV_NUMBERS_DIFFER;

@@ -77,7 +77,9 @@ OvHint ov_hint_choose(const OvText *text, const OvLine *line, const OvToken *tok
     if (timing != OV_HINT_NONE || (token->says & OV_SAYS_RESULT)) {
         return timing;
     }
-    if (token->says & OV_SAYS_PER_THREAD) {
+    /* Without a launcher, "per process" is the program's own subject. */
+    bool has_rank_share = text->ranks > 0 && !(token->says & OV_SAYS_MEMORY);
+    if (token->says & OV_SAYS_PER_RANK ? has_rank_share : token->says & OV_SAYS_PER_THREAD) {
         return OV_HINT_THREAD_SHARE;
     }
     if (token->says & OV_SAYS_MEMORY) {

@@ -70,6 +70,7 @@ OvVocabulary *ov_vocabulary_new(void)
     for (size_t i = 0; i < G_N_ELEMENTS(UNITS); i++) {
         add_pattern(vocabulary->meanings, keys, "units", UNITS[i], "^([(\\[] )?", "(?!\\S)");
     }
+    add_pattern(vocabulary->meanings, keys, "labels", "per_rank", "(?<!\\S)", "(?!\\S)");
     for (size_t i = 0; i < G_N_ELEMENTS(SPANS); i++) {
         add_pattern(vocabulary->spans, keys, "spans", SPANS[i], "", "");
     }

@@ -39,6 +39,9 @@ typedef enum {
     OV_SAYS_TIME_UNIT = 7 << 28,
 } OvSays;
 
+/* With OV_SAYS_PER_THREAD, where the share is a rank's. An enum has no room for this bit. */
+#define OV_SAYS_PER_RANK (1U << 31)
+
 typedef enum {
     OV_SPAN_DATE,
     OV_SPAN_FILE_NAME,
