@@ -43,6 +43,11 @@ static void fit(OvScaling *scaling, OvScalingPoint *const *points, guint count)
         double miss = points[i]->speedup * (serial + parallel / (double)points[i]->threads) - 1;
         scaling->fit_error = fmax(scaling->fit_error, fabs(miss));
     }
+    for (guint i = 0; i + 1 < count; i++) {
+        if (points[i]->speedup > points[count - 1]->speedup) {
+            return; /* the law never falls, so it would promise a recovery */
+        }
+    }
     scaling->extrapolated_threads = 2 * points[count - 1]->threads;
     scaling->extrapolated_speedup = 1 / (serial + parallel / (double)scaling->extrapolated_threads);
 }

@@ -105,11 +105,14 @@ static void describe_curve(OvPage *page, const OvScaling *curve)
         isnan(curve->fit_error)
             ? g_strdup("from two points, so untested")
             : g_strdup_printf("which misses by up to %.0f%%", 100 * curve->fit_error);
+    g_autofree char *outlook =
+        isnan(curve->extrapolated_speedup)
+            ? g_strdup("That law cannot describe the slowdown, so nothing is extrapolated")
+            : g_strdup_printf("Extrapolated, not measured: %.2fx on %ld threads",
+                              curve->extrapolated_speedup, curve->extrapolated_threads);
     ov_page_item(page,
-                 "%s: the knee is at %ld. Amdahl's law fits a serial fraction of %.1f%%, %s. "
-                 "Extrapolated, not measured: %.2fx on %ld threads.",
-                 name, curve->knee_threads, 100 * curve->serial_fraction, quality,
-                 curve->extrapolated_speedup, curve->extrapolated_threads);
+                 "%s: the knee is at %ld. Amdahl's law fits a serial fraction of %.1f%%, %s. %s.",
+                 name, curve->knee_threads, 100 * curve->serial_fraction, quality, outlook);
 }
 
 #define CSV_COLUMNS                                                                                \

@@ -36,6 +36,8 @@ static void the_knee_and_the_misfit_of_a_curve_that_falls(void **state)
     g_autoptr(OvScaling) scaling = analysed((double[]){1, 2, 3.7, 4, 2}, 5, 16);
     assert_int_equal(scaling->knee_threads, 4);
     assert_between(scaling->fit_error, 0.2, 1);
+    assert_true(isnan(scaling->extrapolated_speedup));
+    assert_int_equal(scaling->extrapolated_threads, OV_UNKNOWN);
     assert_true(((OvScalingPoint *)scaling->points->pdata[3])->efficiency == 0.5);
 }
 
