@@ -258,7 +258,7 @@ bool ov_request_parse(const OvOptions *options, const char *command, OvParsedReq
                                                     : DEFAULT_BUDGET_S,
                            .seed = g_random_int(),
                            .database = options->database,
-                           .slurm = given->slurm,
+                           .slurm = g_strcmp0(given->slurm, "no") == 0 ? NULL : given->slurm,
                            .command_line = options->command_line};
     return parse_time("--budget", given->budget, &request->budget_s, error) &&
            parse_time("--timeout", given->timeout, &request->timeout_s, error) &&

@@ -1,5 +1,6 @@
 #include "cli/settings.h"
 
+#include "base/home.h"
 #include "base/spelling.h"
 #include "base/words.h"
 #include "cli/commands.h"
@@ -113,8 +114,8 @@ static bool read_switch(const OvIniLine *line, GStrv *values)
 /* The shell would do this on the command line. */
 static char *with_home(const char *path)
 {
-    return g_str_has_prefix(path, "~/") ? g_build_filename(g_get_home_dir(), path + 2, NULL)
-                                        : g_strdup(path);
+    char *whole = g_str_has_prefix(path, "~/") ? ov_user_path("HOME", "", path + 2) : NULL;
+    return whole ? whole : g_strdup(path);
 }
 
 /* A pattern that matches nothing stays, and is later reported as a missing file. */

@@ -101,6 +101,18 @@ static void the_users_words_stay_text(void **state)
     assert_string_equal(seen, "[:][][it's \"$HOME\" `id` %j \\][a\r\n#SBATCH --hold\n\xe9][]");
 }
 
+static void a_study_that_cannot_be_stored_can_be_imported(void **state)
+{
+    g_auto(Result) result =
+        run_ovadvise(*state, OV_WORDS("OVADVISE_SLURM_DIR=kept"),
+                     OV_WORDS("profile", "--run", "true", "--slurm", "--db", "/dev/null/none"));
+    assert_contains(result.err, " stay in ");
+    const char *start = strstr(result.err, " stay in ") + strlen(" stay in ");
+    g_autofree char *file = g_strdup_printf("%.*s/0.json", (int)strcspn(start, " "), start);
+    g_auto(Result) imported = ovadvise(*state, "import", file);
+    assert_int_equal(imported.code, 0);
+}
+
 static void srun_starts_the_ranks_inside_the_job(void **state)
 {
     write_script("app", "echo $SLURM_PROCID");
@@ -335,6 +347,7 @@ int main(int argc, char **argv)
         fixture_test(a_job_near_its_time_limit_keeps_its_trials),
         fixture_test(an_advice_from_a_job_is_the_users_own),
         fixture_test(the_users_words_stay_text),
+        fixture_test(a_study_that_cannot_be_stored_can_be_imported),
         fixture_test(srun_starts_the_ranks_inside_the_job),
         fixture_test(each_job_of_a_projects_comparison_has_its_own_baseline),
         fixture_test(unlike_nodes_give_separate_studies),

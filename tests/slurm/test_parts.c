@@ -51,6 +51,14 @@ static void a_wide_matrix_and_a_bench_become_arrays(void **state)
     assert_contains(bench, "--array=0-2%2");
 }
 
+static void the_command_line_keeps_a_study_here(void **state)
+{
+    write_file("ovadvise.ini", "run = true\nslurm = -p far\n");
+    g_auto(Result) result = ovadvise(*state, "profile", "--slurm=no", "--dry-run");
+    assert_int_equal(result.code, 0);
+    assert_lacks(result.out, "sbatch");
+}
+
 static void bad_input_is_refused_before_the_queue(void **state)
 {
     static const struct {
@@ -148,6 +156,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         fixture_test(our_defaults_give_way),
         fixture_test(a_wide_matrix_and_a_bench_become_arrays),
+        fixture_test(the_command_line_keeps_a_study_here),
         fixture_test(bad_input_is_refused_before_the_queue),
         cmocka_unit_test(shares_are_even_and_hold_each_item_once),
         cmocka_unit_test(a_quick_node_makes_no_winner),

@@ -82,7 +82,7 @@ static void warn(const OvRequest *request, OvStudy *study, const char *code, con
     }
 }
 
-static void store_whole(const OvRequest *request, OvParcel *whole)
+static bool store_whole(const OvRequest *request, const char *mailbox, OvParcel *whole)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(GPtrArray) alone = g_ptr_array_new();
@@ -90,7 +90,7 @@ static void store_whole(const OvRequest *request, OvParcel *whole)
     g_autoptr(OvStore) store = ov_store_open(request->database, true, &error);
     g_autoptr(GPtrArray) arrivals = store ? ov_store_import(store, alone, &error) : NULL;
     if (arrivals) {
-        return;
+        return true;
     }
     g_autoptr(GPtrArray) references = ov_study_references(whole->study);
     long id = whole->study->study;
@@ -98,8 +98,11 @@ static void store_whole(const OvRequest *request, OvParcel *whole)
         long *reference = references->pdata[i];
         *reference = *reference == id ? OV_UNKNOWN : *reference;
     }
-    g_autofree char *message = g_strconcat("this study is not stored: ", error->message, NULL);
+    g_autofree char *message = g_strdup_printf(
+        "this study is not stored, so the jobs' .json files stay in %s for `ovadvise import`: %s",
+        mailbox, error->message);
     warn(request, whole->study, "not_stored", message);
+    return false;
 }
 
 static void warn_of_other(const OvRequest *request, OvStudy *first, const OvStudy *other)
@@ -132,7 +135,7 @@ OvStudy *ov_gather_study(const OvRequest *request, const char *mailbox, const GA
         for (guint other = 1; i == 0 && other < wholes->len; other++) {
             warn_of_other(request, study, study_at(wholes, other));
         }
-        store_whole(request, wholes->pdata[i]);
+        is_drained &= store_whole(request, mailbox, wholes->pdata[i]);
     }
     if (is_drained) {
         ov_tree_remove(mailbox);

@@ -2,6 +2,7 @@
 
 #include "base/embedded.h"
 #include "base/files.h"
+#include "base/home.h"
 #include "base/words.h"
 #include "db/store.h"
 #include "engine/import.h"
@@ -22,12 +23,18 @@ static const OvField EVENT_FIELDS[] = {
 };
 OV_DEFINE_RECORD(OvEvent, ov_event, EVENT_FIELDS)
 
-char *ov_mailbox_template(void)
+char *ov_mailbox_template(GError **error)
 {
     const char *chosen = g_getenv("OVADVISE_SLURM_DIR");
-    g_autofree char *path = chosen && *chosen ? g_build_filename(chosen, "ovadvise-XXXXXX", NULL)
-                                              : g_build_filename(g_get_user_data_dir(), "ovadvise",
-                                                                 "jobs", "XXXXXX", NULL);
+    g_autofree char *path =
+        chosen && *chosen ? g_build_filename(chosen, "ovadvise-XXXXXX", NULL)
+                          : ov_user_path("XDG_DATA_HOME", ".local/share", "ovadvise/jobs/XXXXXX");
+    if (!path) {
+        ov_fail(error, OV_ERROR_MISSING,
+                "there is no home directory for the jobs' files; set OVADVISE_SLURM_DIR to a "
+                "directory that the nodes share");
+        return NULL;
+    }
     return g_canonicalize_filename(path, NULL);
 }
 
@@ -99,7 +106,10 @@ static bool fill(const char *mailbox, const OvRequest *request, guint parts, GEr
 
 char *ov_mailbox_create(const OvRequest *request, guint parts, GError **error)
 {
-    g_autofree char *mailbox = ov_mailbox_template();
+    g_autofree char *mailbox = ov_mailbox_template(error);
+    if (!mailbox) {
+        return NULL;
+    }
     g_autofree char *parent = g_path_get_dirname(mailbox);
     if (ov_directory_make(parent, error) &&
         (g_mkdtemp(mailbox) || ov_fail_errno(error, "cannot create %s", mailbox))) {

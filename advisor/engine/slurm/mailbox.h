@@ -32,7 +32,7 @@ typedef struct {
 OV_DECLARE_RECORD(OvEvent, ov_event)
 
 /* Where mailboxes are made: $OVADVISE_SLURM_DIR, or a directory in the user's home. */
-char *ov_mailbox_template(void);
+char *ov_mailbox_template(GError **error);
 
 /* A new one, with all that `parts` jobs need. */
 char *ov_mailbox_create(const OvRequest *request, guint parts, GError **error);

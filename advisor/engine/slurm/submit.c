@@ -51,10 +51,10 @@ static OvPlan *make_plan(OvHost *host G_GNUC_UNUSED, const OvRequest *request, G
 {
     guint parts = 0;
     g_auto(GStrv) command = command_for(request, &parts, error);
-    if (!command) {
+    g_autofree char *mailbox = command ? ov_mailbox_template(error) : NULL;
+    if (!mailbox) {
         return NULL;
     }
-    g_autofree char *mailbox = ov_mailbox_template();
     add_script(&command, mailbox);
     OvPlan *plan = ov_plan_new();
     plan->program = g_strdup(request->command);
