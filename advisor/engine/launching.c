@@ -4,6 +4,7 @@
 #include "base/words.h"
 #include "engine/splits.h"
 #include "machine/describe.h"
+#include "machine/inherited.h"
 #include "measure/workdir.h"
 
 #include <string.h>
@@ -136,6 +137,14 @@ static bool unbind(OvWorkspace *workspace, const OvWorkdir *copy, long ranks, Re
            ov_fail(error, OV_ERROR_INTERRUPTED, "interrupted");
 }
 
+/* Outside an allocation, each call of srun is a job of its own. */
+static bool queues_each_run(char *const *launcher)
+{
+    g_autofree char *words = g_strjoinv(" ", (GStrv)launcher);
+    return !g_getenv("SLURM_JOB_ID") && !g_getenv("SLURM_JOBID") && !strstr(words, " --jobid") &&
+           g_regex_match_simple("(^|[ /])srun( |$)", words, G_REGEX_RAW, 0);
+}
+
 static bool check_words(const OvWorkload *program, GError **error)
 {
     const char *name = program->launcher[0];
@@ -144,6 +153,12 @@ static bool check_words(const OvWorkload *program, GError **error)
         return ov_fail(
             error, OV_ERROR_USAGE,
             "--launcher is not read by a shell; to set a variable, begin it with `env %s`", name);
+    }
+    if (queues_each_run(program->launcher)) {
+        return ov_fail(error, OV_ERROR_USAGE,
+                       "--launcher: outside an allocation, srun would queue every run as a job, so "
+                       "the times would include the wait and come from any node. Add --slurm, or "
+                       "start ovadvise inside salloc or sbatch");
     }
     return path || ov_fail(error, OV_ERROR_USAGE,
                            "--launcher: %s is no executable file, or not on the PATH. Install MPI "
@@ -175,12 +190,38 @@ static GArray *rank_counts(const OvWorkspace *workspace)
     return counts;
 }
 
+/* Each rank's OpenMP runtime binds from the first CPU that the rank may use. */
+static void warn_if_ranks_pile_up(const OvWorkspace *workspace, const Rehearsal *seen)
+{
+    const OvMachine *machine = workspace->study->machine;
+    const GArray *counts = workspace->space.rank_counts;
+    long ranks = MAX(seen->seats.ranks_per_host, counts && counts->len > 1 ? 2 : 1);
+    if (ov_inherited_binding(machine) && seen->fewest_cpus * ranks > machine->usable_threads) {
+        ov_warn(
+            workspace->study->warnings, "ranks_confined",
+            "your environment binds OpenMP threads, but the ranks have no CPUs of their own, "
+            "so their threads pile up on the same cores. Unset OMP_PROC_BIND and OMP_PLACES, or "
+            "bind the ranks, as with `mpirun --map-by slot:PE={threads}` or `srun -c {threads}`");
+    }
+}
+
+static void warn_of_launcher_in_run(const OvStudy *study)
+{
+    const char *run = study->program->run;
+    if (run && g_regex_match_simple("(^|[ /])(mpirun|mpiexec|srun) ", run, G_REGEX_RAW, 0)) {
+        ov_warn(study->warnings, "launcher_in_run",
+                "--run starts ranks, which are then taken for one process, so thread counts and "
+                "findings mislead. Split it, as in --launcher 'mpirun -np 2' --run './app'");
+    }
+}
+
 bool ov_launching_prepare(OvWorkspace *workspace, GError **error)
 {
     OvStudy *study = workspace->study;
     OvWorkload *program = study->program;
     workspace->seats.threads = study->machine->usable_threads;
     if (!program->launcher) {
+        warn_of_launcher_in_run(study);
         return true;
     }
     long ranks = 0;
@@ -219,6 +260,7 @@ bool ov_launching_prepare(OvWorkspace *workspace, GError **error)
                 "slot:PE={threads}` or `srun -c {threads}`",
                 seen.fewest_cpus, seen.seats.threads);
     }
+    warn_if_ranks_pile_up(workspace, &seen);
     if (seen.remote_ranks > 0) {
         ov_warn(study->warnings, "ranks_remote",
                 "%ld of %ld ranks run on other hosts. They are timed and checked, but not sampled; "

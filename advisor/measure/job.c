@@ -11,6 +11,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum {
+    REASON_LINES = 4,
+};
+
 struct OvJob {
     OvHost *host;
     GPtrArray *warnings;
@@ -159,6 +163,22 @@ static const OvRankRecord *first_failure(const GArray *ranks)
     return first;
 }
 
+/* For a rank that failed with nothing on standard error: its reason is in its output, or lost. */
+static bool complain_from_output(const OvJob *job, const OvRankRecord *failed, const char *scratch,
+                                 const char *stderr_path, GError **error)
+{
+    if (!gather(job, "", failed, scratch, error)) {
+        return false;
+    }
+    g_autofree char *printed = ov_log_tail(scratch, REASON_LINES);
+    g_autofree char *words = g_strconcat(printed, *printed ? "\n" : "",
+                                         "Output that a rank has not flushed before MPI_Abort or a "
+                                         "crash is lost; run it by hand to see that.\n",
+                                         NULL);
+    return g_file_set_contents_full(stderr_path, words, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0600,
+                                    error);
+}
+
 /* The launcher's notice of a failure would bury the program's own last words. */
 static bool prefer_ranks_complaints(const OvJob *job, const OvRankRecord *failed,
                                     const char *stderr_path, GError **error)
@@ -166,8 +186,9 @@ static bool prefer_ranks_complaints(const OvJob *job, const OvRankRecord *failed
     g_autofree char *path = g_build_filename(job->directory, "complaints", NULL);
     struct stat status;
     return gather(job, OV_RANK_STDERR_SUFFIX, failed, path, error) &&
-           (stat(path, &status) != 0 || status.st_size == 0 ||
-            ov_file_copy(path, stderr_path, error));
+           (stat(path, &status) == 0 && status.st_size > 0
+                ? ov_file_copy(path, stderr_path, error)
+                : !failed || complain_from_output(job, failed, path, stderr_path, error));
 }
 
 bool ov_job_end(OvJob *job, const OvCommand *command, OvExit *ending, GError **error)

@@ -207,6 +207,33 @@ static void a_refused_rank_count_is_a_result(void **state)
     assert_lacks(text_at(refused.json, "trials.1.detail"), "MPI_ABORT");
 }
 
+static void a_reason_on_standard_output_is_not_buried(void **state)
+{
+    write_script("start",
+                 "#!/bin/sh\n\"$@\" || { printf '%200s was invoked' MPI_ABORT >&2; exit 3; }\n");
+    write_script("app", "#!/bin/sh\necho no input deck\nexit 3\n");
+    g_auto(Result) result = ovadvise(*state, "profile", "--run", "./app", "--launcher", "./start");
+    assert_contains(result.err, "no input deck");
+    assert_contains(result.err, "has not flushed");
+    assert_lacks(result.err, "was invoked");
+}
+
+static void bound_threads_of_unbound_ranks_draw_a_warning(void **state)
+{
+    write_script("two", "#!/bin/sh\nPMI_RANK=0 \"$@\" && PMI_RANK=1 \"$@\"\n");
+    g_auto(
+        Result) result = run_ovadvise(*state, OV_WORDS("OMP_PROC_BIND=true"),
+                                 OV_WORDS("profile", "--run", "true", "--launcher", "./two"));
+    assert_contains(result.err, "pile up");
+}
+
+static void a_launcher_inside_run_draws_a_warning(void **state)
+{
+    write_script("mpirun", "#!/bin/sh\n");
+    g_auto(Result) result = ovadvise(*state, "profile", "--run", "./mpirun ./app", JSON);
+    assert_true(warns(&result, "launcher_in_run"));
+}
+
 static void assert_refused(Fixture *fixture, char *launcher, int code, const char *words)
 {
     g_auto(Result) result = ovadvise(fixture, "profile", "--run", "true", "--launcher", launcher);
@@ -221,6 +248,8 @@ static void a_bad_launcher_says_why(void **state)
     assert_refused(*state, " ", 2, "--launcher is empty");
     assert_refused(*state, "A=1 mpirun", 2, "env A=1");
     assert_refused(*state, "true", 1, "started no rank");
+    write_script("srun", "#!/bin/sh\nexec \"$@\"\n");
+    assert_refused(*state, "env A=1 ./srun", 2, "Add --slurm");
     g_auto(Result) fixed = ovadvise(*state, "scale", "--run", "true", "--ranks", "1,2");
     assert_contains(fixed.err, "--ranks needs {ranks}");
     g_auto(
@@ -301,6 +330,8 @@ int main(void)
     for (size_t i = 0; i < G_N_ELEMENTS(settings); i++) {
         g_setenv(settings[i][0], settings[i][1], true);
     }
+    g_unsetenv("SLURM_JOB_ID");
+    g_unsetenv("SLURM_JOBID");
     const struct CMUnitTest tests[] = {
         fixture_test(uneven_ranks_are_told_from_uneven_threads),
         fixture_test(uneven_threads_are_no_fault_of_the_ranks),
@@ -310,6 +341,9 @@ int main(void)
         fixture_test(the_first_rank_gets_the_input),
         fixture_test(only_ranks_that_share_the_work_have_a_speedup),
         fixture_test(a_refused_rank_count_is_a_result),
+        fixture_test(a_reason_on_standard_output_is_not_buried),
+        fixture_test(bound_threads_of_unbound_ranks_draw_a_warning),
+        fixture_test(a_launcher_inside_run_draws_a_warning),
         fixture_test(a_bad_launcher_says_why),
         fixture_test(ranks_elsewhere_are_not_shown_as_idle),
         fixture_test(a_job_that_is_stopped_leaves_nothing),
