@@ -46,6 +46,21 @@ static bool is_own(const OvStudy *study, GError **error)
                    study->study, study->study);
 }
 
+/* The latest study may be of another project, whose files nobody meant. */
+static bool is_of_here(const OvStudy *study, GError **error)
+{
+    const char *directory = study->program ? ov_patch_directory(study->program) : NULL;
+    g_autofree char *there = directory ? ov_real_path(directory, ".") : NULL;
+    g_autofree char *started = there ? ov_real_path(study->program->directory, ".") : NULL;
+    g_autofree char *here = ov_real_path(".", ".");
+    return !there || !here || ov_path_below(there, here) || ov_path_below(here, there) ||
+           g_strcmp0(started, here) == 0 ||
+           ov_fail(error, OV_ERROR_DATA,
+                   "the latest study is of another directory, %s. `ovadvise apply %ld` patches the "
+                   "files there; `ovadvise history` lists the other studies",
+                   directory, study->study);
+}
+
 static int apply(const OvOptions *options, const OvDestination *destination, const OvStudy *study,
                  GError **error)
 {
@@ -79,7 +94,8 @@ static int run(const OvOptions *options, GError **error)
     }
     g_autoptr(OvStore) store = ov_store_open(options->database, false, error);
     g_autoptr(OvStudy) study = store ? ov_store_load_study(store, id, error) : NULL;
-    return study && is_own(study, error) && spares_sources(&destination, study, error)
+    return study && is_own(study, error) && (options->operands || is_of_here(study, error)) &&
+                   spares_sources(&destination, study, error)
                ? apply(options, &destination, study, error)
                : OV_EXIT_FAILURE;
 }

@@ -159,7 +159,7 @@ static int open_in_copy(const char *path, int flags, mode_t mode)
         order = hear(line);
         close(line);
     }
-    bool is_moved = order && strcmp(order[0], OV_SHIM_OPEN) == 0;
+    bool is_moved = order && strcmp(order[0], OV_SHIM_OPEN) == 0 && order[1];
     int fd = openat(AT_FDCWD, is_moved ? order[1] : path, flags | O_LARGEFILE, mode);
     int saved_errno = errno;
     free((void *)order);

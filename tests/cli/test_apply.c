@@ -87,6 +87,18 @@ static void it_applies_once_and_says_what_follows(void **state)
     assert_sources(*state, true);
 }
 
+static void another_projects_patch_needs_its_id(void **state)
+{
+    store_patch(*state);
+    write_file("other/main.c", "");
+    assert_int_equal(chdir("other"), 0);
+    assert_refused(*state, "another directory");
+    g_auto(Result) named = ovadvise(*state, "apply", "1");
+    assert_int_equal(named.code, 0);
+    assert_int_equal(chdir(".."), 0);
+    assert_sources(*state, true);
+}
+
 static void links_and_permissions_stay(void **state)
 {
     store_patch(*state);
@@ -224,6 +236,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         fixture_test(it_applies_once_and_says_what_follows),
+        fixture_test(another_projects_patch_needs_its_id),
         fixture_test(links_and_permissions_stay),
         fixture_test(any_file_that_differs_stops_it),
         fixture_test(it_never_writes_outside_the_directory),
