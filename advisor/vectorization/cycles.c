@@ -6,6 +6,7 @@
 
 #include <elf.h>
 #include <llvm/Config/llvm-config.h>
+#include <stdio.h>
 #include <string.h>
 
 enum {
@@ -86,6 +87,7 @@ static bool model_some(OvCycleModel *model, OvLoopCopy **copies, guint count, GE
     if (count == 0 || command.timeout_s <= 0) {
         return true;
     }
+    remove(input); /* GLib 2.74 would leave the end of the longer text that was there */
     OvExit ending;
     g_autofree char *output =
         g_file_set_contents_full(input, assembly, -1, G_FILE_SET_CONTENTS_NONE, 0600, error)
