@@ -110,12 +110,28 @@ static void a_command_that_lets_a_built_in_rule_compile_is_not_offered(void **st
     assert_contains(command, "make clean && make");
 }
 
+static void a_makefile_that_never_ends_under_b_is_cleaned_instead(void **state)
+{
+    write_file("main.c", MAIN_C);
+    write_file("kernel.c", KERNEL_C);
+    write_file("Makefile", "CFLAGS = -O2 -fopenmp -DSIZE=1000\n"
+                           "app: main.o kernel.o; $(CC) $(CFLAGS) $^ -o $@\n"
+                           "clean: ; rm -f *.o\n"
+                           "depend: ; true\n"
+                           ".depend: main.c; touch $@ && $(MAKE) depend\n"
+                           "-include .depend\n");
+    g_autofree char *command = command_for_fast_math(*state, "make", "./app");
+    assert_string_equal(command,
+                        "make clean && make 'CFLAGS=-fopenmp -DSIZE=1000 -O3 -ffast-math'");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         fixture_test(two_names_of_a_file_stay_one_and_large_data_stays_in_place),
         fixture_test(a_script_that_composes_the_users_path_is_led_away_refused_or_noticed),
         fixture_test(each_make_that_is_needed_builds_again),
+        fixture_test(a_makefile_that_never_ends_under_b_is_cleaned_instead),
         fixture_test(a_command_that_lets_a_built_in_rule_compile_is_not_offered),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

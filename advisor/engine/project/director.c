@@ -7,8 +7,11 @@
 #include "probe/shim.h"
 
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+
+static const long DEEPEST_MAKE = 40;
 
 /* One compiler call while it is under way. */
 typedef struct {
@@ -25,6 +28,7 @@ typedef struct {
     GHashTable *is_compiler; /* an executable -> whether it is one */
     GPtrArray *tasks;
     GPtrArray *ended; /* OvInvocation */
+    bool is_runaway;
 } Director;
 
 static void task_free(void *data)
@@ -231,6 +235,20 @@ static GStrv begin(Director *director, OvShimArrival *arrival)
     return next_order(director, task, arrival);
 }
 
+/* Under -B, a makefile that calls make to remake a file that it includes never gets to the end. */
+static bool is_nested_too_deeply(const OvShimArrival *arrival)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/environ", arrival->pid);
+    g_autofree char *settings = NULL;
+    gsize size = 0;
+    static const char name[] = "MAKELEVEL=";
+    const char *level = g_str_has_suffix(arrival->executable, "make") &&
+                                g_file_get_contents(path, &settings, &size, NULL)
+                            ? memmem(settings, size, name, strlen(name))
+                            : NULL;
+    return level && strtol(level + strlen(name), NULL, 10) > DEEPEST_MAKE;
+}
+
 static GStrv direct(void *context, OvShimArrival *arrival)
 {
     Director *director = context;
@@ -240,6 +258,10 @@ static GStrv direct(void *context, OvShimArrival *arrival)
     if (!*arrival->executable) {
         g_autofree char *copy = ov_copy_to_write(director->plan->relocation, arrival);
         return copy ? ov_order_open(copy) : NULL;
+    }
+    director->is_runaway |= is_nested_too_deeply(arrival);
+    if (director->is_runaway) {
+        return ov_order_exit(1, "make calls itself without end");
     }
     GStrv relocated = relocation_order(director->plan->relocation, arrival);
     return relocated || !is_compiler(director, arrival->executable) ? relocated

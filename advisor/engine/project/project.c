@@ -69,6 +69,7 @@ void ov_project_free(OvProject *project)
     g_free(project->executable);
     g_hash_table_unref(project->partial);
     g_hash_table_unref(project->recorded_paths);
+    g_free(project->rebuild);
     ov_make_variables_free(project->make_variables);
     g_free(project);
 }

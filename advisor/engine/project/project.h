@@ -44,6 +44,7 @@ typedef struct OvProject {
     GHashTable *cold;           /* while set, builds spare these sources */
     GHashTable *partial;        /* the binaries that were built so */
     GHashTable *recorded_paths; /* a file in a profile -> how debug information spells it */
+    char *rebuild; /* the command that compiles all again, once sought; "" if there is none */
     struct OvMakeVariables *make_variables;
 } OvProject;
 

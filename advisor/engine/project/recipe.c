@@ -157,6 +157,17 @@ static char *first_to_achieve(OvProject *project, char *const *commands, const O
     return NULL;
 }
 
+/* NULL if nothing that we know compiles every source again. */
+static const char *way_to_rebuild(OvProject *project)
+{
+    if (!project->rebuild) {
+        g_auto(GStrv) ways = ways_to_rebuild(project);
+        const char *way = first_to_achieve(project, ways, &(OvOverride){0});
+        project->rebuild = g_strdup(way ? way : "");
+    }
+    return *project->rebuild ? project->rebuild : NULL;
+}
+
 /* NULL if there is none that works. */
 static char *in_own_terms(OvProject *project, const char *rebuild, const OvOverride *override)
 {
@@ -176,10 +187,10 @@ char *ov_project_recipe(OvProject *project, const OvCompiler *compiler, char *co
     if (keeps_flags && (!is_patched || project->cmake_cache)) {
         return ov_command_contained(project->program->build);
     }
-    g_auto(GStrv) ways = ways_to_rebuild(project);
-    char *command = in_own_terms(project, *ways, &override);
-    const char *rebuild = command ? NULL : first_to_achieve(project, ways, &(OvOverride){0});
-    if (rebuild && rebuild != *ways && !project->cmake_cache) {
+    /* CMake needs no help to rebuild for flags that it is given. */
+    char *command = project->cmake_cache ? in_own_terms(project, NULL, &override) : NULL;
+    const char *rebuild = command ? NULL : way_to_rebuild(project);
+    if (rebuild && !project->cmake_cache) {
         command = in_own_terms(project, rebuild, &override);
     }
     if (command) {

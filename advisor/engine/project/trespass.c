@@ -1,5 +1,6 @@
 #include "engine/project/trespass.h"
 
+#include "base/home.h"
 #include "base/words.h"
 #include "model/warning.h"
 
@@ -41,6 +42,8 @@ static bool has_changed(const OvProject *project, const struct stat *then, const
 void ov_warn_of_changes(const OvProject *project, const char *database, GPtrArray *warnings)
 {
     g_autofree char *store = database ? realpath(database, NULL) : NULL;
+    g_autofree char *cache_name = ov_user_path("XDG_CACHE_HOME", ".cache", "ovadvise");
+    g_autofree char *cache = cache_name ? realpath(cache_name, NULL) : NULL;
     const OvTrees *trees = &project->trees;
     g_autoptr(GHashTable) before = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < trees->items->len; i++) {
@@ -55,6 +58,7 @@ void ov_warn_of_changes(const OvProject *project, const char *database, GPtrArra
         g_autofree char *name = ov_workload_relative(project->program, item->path);
         /* Hidden files are those of editors, and our own. So are the database's companions. */
         if (!(store && g_str_has_prefix(item->path, store)) &&
+            !(cache && ov_path_is_within(item->path, cache)) &&
             !g_regex_match_simple("(^|/)\\.[^/]*(/|$)", name, G_REGEX_RAW, 0) &&
             has_changed(project, g_hash_table_lookup(before, item->path), &item->status) &&
             !ov_words_contain(names, name)) {
