@@ -40,6 +40,12 @@ const char *ov_env_value(char *const *changes, const char *name)
     return value;
 }
 
+void ov_env_preload(GStrv *changes, const char *library)
+{
+    const char *others = ov_env_value(*changes, "LD_PRELOAD");
+    ov_words_addf(changes, "LD_PRELOAD=%s%s%s", others ? others : "", others ? ":" : "", library);
+}
+
 static const char *or_null_device(const char *path)
 {
     return path ? path : "/dev/null";

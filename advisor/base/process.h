@@ -34,6 +34,9 @@ typedef struct {
 /* What a variable is in a child whose environment has these changes; NULL if unset. */
 const char *ov_env_value(char *const *changes, const char *name);
 
+/* Adds the change that preloads `library` after whatever is preloaded already. */
+void ov_env_preload(GStrv *changes, const char *library);
+
 /* Fails if the command cannot start, the disk of TMPDIR is full, or we are interrupted. A crash, a
  * timeout or another limit is an OvExit. */
 bool ov_process_run(OvHost *host, const OvCommand *command, OvExit *ending, GError **error);

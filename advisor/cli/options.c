@@ -238,3 +238,13 @@ bool ov_parse_count(const char *what, const char *text, long least, long most, l
     *count = value;
     return true;
 }
+
+bool ov_parse_flags(const char *option, char *const *texts, GStrv *flags, GError **error)
+{
+    for (; texts && *texts; texts++) {
+        if (!ov_words_parse(flags, *texts, NULL)) {
+            return ov_fail(error, OV_ERROR_USAGE, "%s has an unclosed quote: %s", option, *texts);
+        }
+    }
+    return true;
+}

@@ -91,3 +91,6 @@ char *ov_options_help(const OvSubcommand *command);
 /* A whole number within bounds; `what` names it in the complaint. */
 bool ov_parse_count(const char *what, const char *text, long least, long most, long *count,
                     GError **error);
+
+/* Appends the words of each of `texts`; `option` names them in the complaint. */
+bool ov_parse_flags(const char *option, char *const *texts, GStrv *flags, GError **error);

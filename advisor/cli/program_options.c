@@ -43,16 +43,6 @@ static bool parse_tolerance(const char *text, double *tolerance, GError **error)
                    "--tolerance needs a relative difference such as 1e-6, or 0, not \"%s\"", text);
 }
 
-static bool parse_flags(const char *option, char *const *texts, GStrv *flags, GError **error)
-{
-    for (; texts && *texts; texts++) {
-        if (!ov_words_parse(flags, *texts, NULL)) {
-            return ov_fail(error, OV_ERROR_USAGE, "%s has an unclosed quote: %s", option, *texts);
-        }
-    }
-    return true;
-}
-
 static GStrv split_commas(char *const *lists)
 {
     GStrv items = NULL;
@@ -127,9 +117,9 @@ static bool parse_workload(const OvOptions *options, OvWorkload *workload, GErro
         }
     }
     bool parsed =
-        parse_flags("--launcher", OV_WORDS(given->launcher), &workload->launcher, error) &&
-        parse_flags("--cflags", given->cflags, &workload->cflags, error) &&
-        parse_flags("--ldflags", given->ldflags, &workload->ldflags, error) &&
+        ov_parse_flags("--launcher", OV_WORDS(given->launcher), &workload->launcher, error) &&
+        ov_parse_flags("--cflags", given->cflags, &workload->cflags, error) &&
+        ov_parse_flags("--ldflags", given->ldflags, &workload->ldflags, error) &&
         (!given->tolerance || parse_tolerance(given->tolerance, &workload->tolerance, error)) &&
         (!given->expect_exit || ov_parse_count("--expect-exit", given->expect_exit, 0, 255,
                                                &workload->expect_exit, error));
@@ -142,13 +132,14 @@ static bool parse_variants(const OvProgramOptions *given, OvParsedRequest *parse
     parsed->compilers = split_commas(given->compilers);
     if (given->baseline) {
         parsed->baseline_flags = g_new0(char *, 1); /* even if empty, it is not the default */
-        if (!parse_flags("--baseline", OV_WORDS(given->baseline), &parsed->baseline_flags, error)) {
+        if (!ov_parse_flags("--baseline", OV_WORDS(given->baseline), &parsed->baseline_flags,
+                            error)) {
             return false;
         }
     }
     for (char **set = given->flag_sets; set && *set; set++) {
         g_auto(GStrv) flags = NULL;
-        if (!parse_flags("--flag-set", OV_WORDS(*set), &flags, error)) {
+        if (!ov_parse_flags("--flag-set", OV_WORDS(*set), &flags, error)) {
             return false;
         }
         g_ptr_array_add(parsed->flag_sets, g_steal_pointer(&flags));

@@ -2,12 +2,6 @@
 #include "base/words.h"
 #include "cli/commands.h"
 
-static bool parse(const char *option, const char *text, GStrv *flags, GError **error)
-{
-    return !text || ov_words_parse(flags, text, NULL) ||
-           ov_fail(error, OV_ERROR_USAGE, "%s has an unclosed quote: %s", option, text);
-}
-
 static int run(const OvOptions *options, GError **error)
 {
     const OvProgramOptions *program = &options->program;
@@ -19,9 +13,10 @@ static int run(const OvOptions *options, GError **error)
                 "make -B`");
         return OV_EXIT_USAGE;
     }
-    if (!parse("--drop", given->dropped, &changes.dropped, error) ||
-        !parse("--add", given->added, &changes.added, error) ||
-        !parse("--add-to-link", given->added_to_link, &changes.link_flags, error)) {
+    if (!ov_parse_flags("--drop", OV_WORDS(given->dropped), &changes.dropped, error) ||
+        !ov_parse_flags("--add", OV_WORDS(given->added), &changes.added, error) ||
+        !ov_parse_flags("--add-to-link", OV_WORDS(given->added_to_link), &changes.link_flags,
+                        error)) {
         return OV_EXIT_USAGE;
     }
     g_autoptr(OvHost) host = ov_host_new(error);

@@ -10,8 +10,7 @@ char *ov_ranks_preload(OvHost *host, GStrv *env, GError **error)
         return NULL;
     }
     g_autofree char *library = ov_host_helper_path(host, "libov-mpi.so");
-    const char *others = ov_env_value(*env, "LD_PRELOAD");
-    ov_words_addf(env, "LD_PRELOAD=%s%s%s", others ? others : "", others ? ":" : "", library);
+    ov_env_preload(env, library);
     ov_words_addf(env, OV_MPI_CALLS_VARIABLE "=%s", directory);
     return directory;
 }

@@ -188,10 +188,8 @@ bool ov_shim_run(OvHost *host, const OvCommand *command, OvDirect *direct, void 
         return false;
     }
     g_autofree char *library = ov_host_helper_path(host, "ov-shim.so");
-    const char *preloaded = ov_env_value(command->env, "LD_PRELOAD");
     g_auto(GStrv) env = g_strdupv((GStrv)command->env);
-    ov_words_addf(&env, "LD_PRELOAD=%s%s%s", preloaded ? preloaded : "", preloaded ? ":" : "",
-                  library);
+    ov_env_preload(&env, library);
     ov_words_addf(&env, OV_SHIM_VARIABLE "=%s", directory);
     OvCommand shimmed = *command;
     shimmed.env = env;

@@ -73,9 +73,8 @@ static OvProcess *hold_with_timer(Source *source, OvHost *host, const OvCommand 
     fcntl(source->fifo_fd, F_SETPIPE_SZ, FIFO_BYTES);
 
     g_autofree char *library = ov_host_helper_path(host, "ov-timer.so");
-    const char *others = ov_env_value(command->env, "LD_PRELOAD");
     g_auto(GStrv) env = g_strdupv((char **)command->env);
-    ov_words_addf(&env, "LD_PRELOAD=%s%s%s", others ? others : "", others ? ":" : "", library);
+    ov_env_preload(&env, library);
     ov_words_addf(&env, OV_TIMER_FIFO "=%s", fifo);
     ov_words_addf(&env, OV_TIMER_PERIOD_NS "=%" G_GUINT64_FORMAT, period_ns);
     OvCommand preloaded = *command;
