@@ -145,12 +145,11 @@ static void compile(Batch *batch, Progress *progress, long index)
     run_step(batch, progress, argv, step, fortran);
 }
 
-/* Without the program's flags, which may not suit C. */
 static void add_runtime(Batch *batch, Progress *progress, GStrv *link_argv)
 {
     g_autofree char *object = g_build_filename(progress->directory, "runtime.o", NULL);
-    g_auto(GStrv) argv = g_strdupv(OV_WORDS(**link_argv, "-x", "c", "-O2", "-fPIE", "-c",
-                                    (char *)progress->build->runtime_source, "-o", object));
+    g_auto(
+        GStrv) argv = ov_runtime_compile_words(**link_argv, progress->build->runtime_source, object);
     run_step(batch, progress, argv, "compiled-runtime", false);
     ov_words_add(link_argv, object);
 }

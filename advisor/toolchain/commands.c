@@ -43,6 +43,12 @@ GStrv ov_compile_words(const OvWorkload *workload, const OvCompiler *compiler, c
     return words;
 }
 
+GStrv ov_runtime_compile_words(const char *driver, const char *source, const char *object)
+{
+    return g_strdupv(OV_WORDS((char *)driver, "-x", "c", "-O2", "-fPIE", "-c", (char *)source, "-o",
+                              (char *)object));
+}
+
 GStrv ov_library_words(const OvWorkload *workload)
 {
     GStrv words = g_strdupv(workload->ldflags);

@@ -10,6 +10,10 @@ GStrv ov_flags_for_language(const OvWorkload *workload, char *const *flags, OvLa
 GStrv ov_compile_words(const OvWorkload *workload, const OvCompiler *compiler, char *const *flags,
                        OvLanguage language);
 
+/* Compiles the C file that a counting build calls, without the program's flags, which may not suit
+ * C. */
+GStrv ov_runtime_compile_words(const char *driver, const char *source, const char *object);
+
 /* What follows the sources or objects when linking. */
 GStrv ov_library_words(const OvWorkload *workload);
 

@@ -5,6 +5,7 @@
 #include "binary/marks.h"
 #include "engine/project/copy.h"
 #include "source/patch/patch.h"
+#include "toolchain/commands.h"
 
 #include <string.h>
 
@@ -191,10 +192,9 @@ static char *compile_runtime(const OvProject *project, const OvBuild *build, dou
                              GError **error)
 {
     g_autofree char *object = g_build_filename(build->directory, "runtime.o", NULL);
-    OvCommand command = {.argv =
-                             OV_WORDS((char *)ov_compiler_driver(build->compiler), "-x", "c", "-O2",
-                                      "-fPIE", "-c", (char *)build->runtime_source, "-o", object),
-                         .timeout_s = timeout_s};
+    g_auto(GStrv) argv = ov_runtime_compile_words(ov_compiler_driver(build->compiler),
+                                          build->runtime_source, object);
+    OvCommand command = {.argv = argv, .timeout_s = timeout_s};
     OvExit ending; /* if it fails, so will the link, with a message */
     return ov_process_run(project->host, &command, &ending, error) ? g_steal_pointer(&object)
                                                                    : NULL;
