@@ -23,15 +23,18 @@ if [ "${1:-}" != --inside ]; then
             skip "$tool is missing; install slurmctld, slurmd, slurm-client, munge and iproute2"
     done
     [ "$(id -u)" = 0 ] || skip "slurmd needs root"
-    set -- --net --uts --pid --fork --kill-child --mount-proc "$0" --inside "$@"
     unshare --net --uts --pid --fork --mount-proc true || skip "namespaces are not allowed"
-    exec unshare "$@"
+    # Removed from outside: the daemons write there until the namespace has ended.
+    state=$(mktemp -d /tmp/ovadvise-slurm-XXXXXX)
+    trap 'rm -rf "$state"' EXIT
+    trap : INT TERM
+    unshare --net --uts --pid --fork --kill-child --mount-proc "$0" --inside "$state" "$@"
+    exit
 fi
-shift
+state=$2
+shift 2
 
 # This shell is the namespace's first process, so every daemon and job ends with it.
-state=$(mktemp -d /tmp/ovadvise-slurm-XXXXXX)
-trap 'rm -rf "$state"' EXIT
 trap : INT TERM
 chmod 755 "$state"
 hostname login
