@@ -1,10 +1,10 @@
 #include "source/patch/apply.h"
+#include "base/paths.h"
 #include "base/words.h"
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "db/store.h"
 #include "report/applied.h"
-#include "source/patch/paths.h"
 
 #include <stdlib.h>
 

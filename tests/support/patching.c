@@ -1,6 +1,6 @@
 #include "support/patching.h"
 
-#include "source/patch/paths.h"
+#include "base/paths.h"
 
 #include <string.h>
 

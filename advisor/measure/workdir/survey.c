@@ -21,12 +21,6 @@ typedef struct Ancestor {
     const char *followed; /* where it leads, if it is a link out of the places */
 } Ancestor;
 
-bool ov_path_is_within(const char *path, const char *directory)
-{
-    size_t length = g_str_equal(directory, "/") ? 0 : strlen(directory);
-    return strncmp(path, directory, length) == 0 && (path[length] == '/' || path[length] == '\0');
-}
-
 bool ov_path_is_of_kernel(const char *path)
 {
     return ov_path_is_within(path, "/dev") || ov_path_is_within(path, "/proc") ||

@@ -1,6 +1,8 @@
 /* Lists what a copy of a file or directory would hold. */
 #pragma once
 
+#include "base/paths.h"
+
 #include <glib.h>
 #include <stdbool.h>
 #include <sys/stat.h>
@@ -34,9 +36,6 @@ GPtrArray *ov_survey_places(char *const *places, const char *scratch);
 bool ov_path_is_of_system(const char *path);
 
 bool ov_path_is_within_any(const char *path, char *const *directories);
-
-/* Whether `path` is `directory` or lies below it. Both are absolute and canonical. */
-bool ov_path_is_within(const char *path, const char *directory);
 
 /* Whether it lies in /dev, /proc or /sys. */
 bool ov_path_is_of_kernel(const char *path);

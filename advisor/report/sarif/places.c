@@ -1,8 +1,8 @@
 /* Where a finding is, and how it is known again. */
 #include "report/sarif/parts.h"
 
+#include "base/paths.h"
 #include "base/words.h"
-#include "source/patch/paths.h"
 
 #include <string.h>
 

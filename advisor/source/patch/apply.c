@@ -1,8 +1,8 @@
 #include "source/patch/apply.h"
 
+#include "base/paths.h"
 #include "base/words.h"
 #include "source/patch/hunks.h"
-#include "source/patch/paths.h"
 #include "source/patch/rewrite.h"
 
 #include <errno.h>

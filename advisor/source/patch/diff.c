@@ -1,7 +1,7 @@
 #include "source/patch/diff.h"
 
+#include "base/paths.h"
 #include "source/patch/hunks.h"
-#include "source/patch/paths.h"
 
 #include <string.h>
 

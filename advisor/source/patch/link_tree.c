@@ -1,7 +1,7 @@
 #include "source/patch/link_tree.h"
 
 #include "base/files.h"
-#include "source/patch/paths.h"
+#include "base/paths.h"
 
 #include <string.h>
 #include <unistd.h>

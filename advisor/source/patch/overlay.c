@@ -1,9 +1,9 @@
 #include "source/patch/overlay.h"
 
+#include "base/paths.h"
 #include "base/words.h"
 #include "source/patch/link_tree.h"
 #include "source/patch/overlay_check.h"
-#include "source/patch/paths.h"
 
 #include <stdio.h>
 #include <string.h>

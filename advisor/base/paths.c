@@ -1,4 +1,4 @@
-#include "source/patch/paths.h"
+#include "base/paths.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -17,4 +17,9 @@ const char *ov_path_below(const char *directory, const char *path)
         return NULL;
     }
     return path + length + (path[length] == '/');
+}
+
+bool ov_path_is_within(const char *path, const char *directory)
+{
+    return ov_path_below(directory, path) != NULL;
 }
