@@ -99,9 +99,27 @@ GStrv ov_linked_files(const char *directory, const char *working_directory)
     return files;
 }
 
+/* No rule lists what such a source includes. */
+static bool names_source(char *const *flags, const char *directory)
+{
+    for (; flags && *flags; flags++) {
+        g_autofree char *path = path_from(directory, *flags);
+        bool is_source = ov_language_of(path) != OV_LANGUAGE_COUNT ||
+                         g_regex_match_simple("\\.[sS]$", path, G_REGEX_RAW, 0);
+        if (is_source && g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 GStrv ov_build_inputs(const OvWorkload *workload, const OvCompiler *compiler, char *const *flags,
                       const char *directory)
 {
+    if (names_source(flags, workload->directory) ||
+        names_source(workload->ldflags, workload->directory)) {
+        return NULL;
+    }
     g_autoptr(GHashTable) paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (size_t i = 0; workload->sources[i]; i++) {
         OvLanguage language = ov_language_of(workload->sources[i]);

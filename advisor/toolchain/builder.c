@@ -8,6 +8,7 @@
 #include "toolchain/commands.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 enum {
     FAILURE_LINES = 24,
@@ -26,6 +27,7 @@ typedef struct {
 typedef struct {
     Progress *progress;
     long source;
+    long bytes; /* of the source, which stand for its time */
 } Job;
 
 typedef struct {
@@ -117,6 +119,23 @@ static bool rewrite(Batch *batch, Progress *progress, const char *assembly)
     return false;
 }
 
+/* The linker's step then compiles too, which saves starting the driver: 30 ms for clang. A recorded
+ * profile is found by its object's name, and Fortran is compiled in another directory. */
+static bool is_one_step(const OvBuild *build)
+{
+    char **sources = build->workload->sources;
+    return !sources[1] && ov_language_of(sources[0]) != OV_LANGUAGE_FORTRAN && !build->directory &&
+           !build->rewrite_assembly;
+}
+
+static void ask_for_headers(const Progress *progress, long index, GStrv *argv)
+{
+    if (progress->key) {
+        ov_words_extend(argv, OV_WORDS("-MD", "-MT", "object", "-MF"));
+        ov_words_addf(argv, "%s/%ld.d", progress->directory, index);
+    }
+}
+
 static void compile(Batch *batch, Progress *progress, long index)
 {
     const OvBuild *build = progress->build;
@@ -138,9 +157,8 @@ static void compile(Batch *batch, Progress *progress, long index)
     } else {
         ov_words_extend(&argv, OV_WORDS("-c", source, "-o", object));
     }
-    if (progress->key && !fortran) {
-        ov_words_extend(&argv, OV_WORDS("-MD", "-MT", "object", "-MF"));
-        ov_words_addf(&argv, "%s/%ld.d", progress->directory, index);
+    if (!fortran) {
+        ask_for_headers(progress, index, &argv);
     }
     run_step(batch, progress, argv, step, fortran);
 }
@@ -163,8 +181,13 @@ static void link_and_cache(Batch *batch, Progress *progress)
     g_auto(GStrv) libraries = ov_library_words(workload);
     g_auto(GStrv) argv = ov_compile_words(workload, build->compiler, build->flags,
                                   ov_workload_link_language(workload));
-    for (size_t i = 0; workload->sources[i]; i++) {
-        ov_words_addf(&argv, "%s/%zu.o", progress->directory, i);
+    if (is_one_step(build)) {
+        ask_for_headers(progress, 0, &argv);
+        ov_words_add(&argv, workload->sources[0]);
+    } else {
+        for (size_t i = 0; workload->sources[i]; i++) {
+            ov_words_addf(&argv, "%s/%zu.o", progress->directory, i);
+        }
     }
     if (build->runtime_source) {
         add_runtime(batch, progress, &argv);
@@ -193,7 +216,7 @@ static void run_job(void *job_pointer, void *batch_pointer)
     g_autofree Job *job = job_pointer;
     Batch *batch = batch_pointer;
     char **sources = job->progress->build->workload->sources;
-    for (long i = 0; sources[i]; i++) {
+    for (long i = 0; sources[i] && !is_one_step(job->progress->build); i++) {
         if (job->source == (ov_language_of(sources[i]) == OV_LANGUAGE_FORTRAN ? ALL_FORTRAN : i)) {
             compile(batch, job->progress, i);
         }
@@ -203,17 +226,30 @@ static void run_job(void *job_pointer, void *batch_pointer)
     }
 }
 
+static int longest_first(const void *left, const void *right)
+{
+    const Job *a = *(Job *const *)left;
+    const Job *b = *(Job *const *)right;
+    return (a->bytes < b->bytes) - (a->bytes > b->bytes);
+}
+
+/* A long job that starts last would leave the other cores idle. */
 static void queue_jobs(GThreadPool *pool, const OvWorkload *workload, Progress *progress)
 {
     g_autoptr(GPtrArray) jobs = g_ptr_array_new();
     if (ov_workload_uses(workload, OV_LANGUAGE_FORTRAN)) {
-        g_ptr_array_add(jobs, g_memdup2(&(Job){progress, ALL_FORTRAN}, sizeof(Job)));
+        g_ptr_array_add(jobs, g_memdup2(&(Job){progress, ALL_FORTRAN, LONG_MAX}, sizeof(Job)));
     }
     for (long i = 0; workload->sources[i]; i++) {
         if (ov_language_of(workload->sources[i]) != OV_LANGUAGE_FORTRAN) {
-            g_ptr_array_add(jobs, g_memdup2(&(Job){progress, i}, sizeof(Job)));
+            g_autofree char *path =
+                g_canonicalize_filename(workload->sources[i], workload->directory);
+            struct stat file;
+            Job job = {progress, i, stat(path, &file) == 0 ? file.st_size : 0};
+            g_ptr_array_add(jobs, g_memdup2(&job, sizeof job));
         }
     }
+    g_ptr_array_sort(jobs, longest_first);
     progress->unfinished_jobs = (int)jobs->len;
     for (guint i = 0; i < jobs->len; i++) {
         g_thread_pool_push(pool, jobs->pdata[i], NULL);

@@ -82,7 +82,9 @@ void ov_cache_store(const char *cache, const char *key, char *const *inputs, gin
     g_autofree char *list = list_path(cache, key);
     g_autofree char *names = g_strjoinv("\n", (GStrv)inputs);
     g_autofree char *text = g_strjoin("\n", digest, names, NULL);
-    g_file_set_contents_full(list, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0600, NULL);
+    g_file_set_contents_full(list, text, -1,
+                             G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING,
+                             0600, NULL);
 }
 
 typedef struct {

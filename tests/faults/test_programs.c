@@ -139,7 +139,7 @@ static void a_baseline_that_fails_once_is_reported(void **state)
 static void a_compiler_that_crashes_is_blamed(void **state)
 {
     write_script("bin/gcc",
-                 "case \"$*\" in *FAULTY*' -c '*) echo half a word >&2; kill -SEGV $$;; esac\n"
+                 "case \"$*\" in *FAULTY*main.c*) echo half a word >&2; kill -SEGV $$;; esac\n"
                  "PATH=${PATH#*:} exec gcc \"$@\"");
     g_auto(
         Result) variant = run_script(*state, "PATH=$TOP/bin:$PATH CC=gcc $OV main.c " TWO_BUILDS);

@@ -59,6 +59,18 @@ static void the_cache_sees_headers_and_libraries_change(void **state)
     assert_build_prints(*state, workload, false, "2 3");
 }
 
+static void a_source_among_the_flags_is_compiled_each_time(void **state)
+{
+    write_file("main.c", "#include <stdio.h>\nint part(void);\n"
+                         "int main(void) { printf(\"%d\", part()); }\n");
+    write_file("part.c", "int part(void) { return 1; }\n");
+    g_autoptr(OvWorkload) workload = workload_of(*state, OV_WORDS("main.c"));
+    workload->ldflags = g_strdupv(OV_WORDS("part.c"));
+    assert_build_prints(*state, workload, false, "1");
+    write_file("part.c", "int part(void) { return 2; }\n");
+    assert_build_prints(*state, workload, false, "2");
+}
+
 static void the_cache_sees_fortran_includes_change(void **state)
 {
     write_file("main.f90", "program p\n  INCLUDE 'size.inc'\n  print '(a,i0)', 'n=', n\nend\n");
@@ -191,6 +203,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         fixture_test(the_cache_sees_headers_and_libraries_change),
+        fixture_test(a_source_among_the_flags_is_compiled_each_time),
         fixture_test(the_cache_sees_fortran_includes_change),
         fixture_test(a_damaged_binary_is_built_again),
         fixture_test(the_cache_drops_abandoned_drafts),
