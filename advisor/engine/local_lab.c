@@ -3,6 +3,7 @@
 #include "binary/code_hash.h"
 #include "binary/module.h"
 #include "engine/building.h"
+#include "engine/groundwork.h"
 #include "engine/patched_build.h"
 #include "engine/pgo.h"
 #include "engine/profiling.h"
@@ -10,11 +11,15 @@
 
 static bool accepts(OvLab *lab, OvCompiler *compiler, char *const *flags)
 {
-    return ov_compiler_accepts(((OvWorkspace *)lab)->host, compiler, flags);
+    OvWorkspace *workspace = (OvWorkspace *)lab;
+    ov_groundwork_wait(workspace);
+    ov_probe_tweaks_together(workspace, compiler);
+    return ov_compiler_accepts(workspace->host, compiler, flags);
 }
 
 static GStrv pgo_flags(OvLab *lab, OvCompiler *compiler)
 {
+    ov_groundwork_wait((OvWorkspace *)lab);
     return ov_pgo_flags((OvWorkspace *)lab, compiler);
 }
 
@@ -87,6 +92,7 @@ static OvRun *run_once(OvLab *lab, const OvContender *contender, OvPurpose purpo
                             .variant = contender->trial->variant,
                             .timeout_s = timeout_s,
                             .results = is_baseline ? OV_RESULTS_LEARN : OV_RESULTS_JUDGE};
+    ov_groundwork_wait(workspace);
     double start_s = ov_workspace_elapsed_s(workspace);
     double busy_before_s = ov_busy_seconds(workspace->topology);
     OvRun *run = purpose == OV_PURPOSE_PROFILE

@@ -2,6 +2,7 @@
 
 #include "base/words.h"
 #include "engine/choice.h"
+#include "engine/groundwork.h"
 #include "engine/project/project.h"
 #include "source/facts/calls.h"
 #include "source/parse.h"
@@ -150,25 +151,43 @@ static void list_loops(const OvReading *reading, GPtrArray *loops)
     }
 }
 
+static GPtrArray *units_of(const OvWorkspace *workspace)
+{
+    g_auto(
+        GStrv) defining = ov_catalog_defining_flags(workspace->catalog, workspace->baseline_flags);
+    return workspace->project ? g_ptr_array_ref(workspace->project->units)
+                              : ov_units_of(workspace->study->program, defining);
+}
+
+static OvSyntax *parse(const OvWorkspace *workspace, const GPtrArray *units, GError **error)
+{
+    const OvTargetCompiler *cross =
+        workspace->target ? workspace->target->compilers->pdata[0] : NULL;
+    return ov_syntax_parse(workspace->host,
+                           cross ? cross->compiler : workspace->toolchain->baseline, units, error);
+}
+
+void ov_parse_ahead(OvWorkspace *workspace)
+{
+    g_autoptr(GPtrArray) units = units_of(workspace);
+    workspace->parsed_ahead = parse(workspace, units, NULL);
+}
+
 bool ov_read_source(OvWorkspace *workspace, bool use_database, GError **error)
 {
     OvStudy *study = workspace->study;
-    g_auto(
-        GStrv) defining = ov_catalog_defining_flags(workspace->catalog, workspace->baseline_flags);
+    ov_groundwork_wait(workspace);
     OvReading *reading = workspace->reading = g_new0(OvReading, 1);
-    reading->units = workspace->project ? g_ptr_array_ref(workspace->project->units)
-                                        : ov_units_of(study->program, defining);
+    reading->units = units_of(workspace);
     reading->described = g_hash_table_new(NULL, NULL);
     reading->has_own_flags = workspace->project != NULL;
     if (use_database && !workspace->project) {
         take_database_flags(workspace, reading);
     }
     ov_workspace_announce(workspace, "Reading the source");
-    reading->syntax = ov_syntax_parse(
-        workspace->host,
-        workspace->target ? ((OvTargetCompiler *)workspace->target->compilers->pdata[0])->compiler
-                          : workspace->toolchain->baseline,
-        reading->units, error);
+    reading->syntax = workspace->parsed_ahead && !reading->has_own_flags
+                          ? g_steal_pointer(&workspace->parsed_ahead)
+                          : parse(workspace, reading->units, error);
     if (!reading->syntax) {
         return false;
     }

@@ -13,6 +13,10 @@ typedef struct OvReading {
     bool has_own_flags; /* some unit takes its flags from a compile_commands.json or a project */
 } OvReading;
 
+/* Sets the workspace's `parsed_ahead`, and changes nothing else, so any thread may call it. After a
+ * failure it stays NULL, and ov_read_source meets the same. */
+void ov_parse_ahead(OvWorkspace *workspace);
+
 /* Sets the workspace's `reading`, lists the study's loops, and warns of what does not parse. With
  * `use_database`, a source's flags come from a compile_commands.json, if one lists it. */
 bool ov_read_source(OvWorkspace *workspace, bool use_database, GError **error);

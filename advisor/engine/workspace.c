@@ -4,6 +4,7 @@
 #include "engine/building.h"
 #include "engine/excerpts.h"
 #include "engine/git_state.h"
+#include "engine/groundwork.h"
 #include "engine/launching.h"
 #include "engine/local_lab.h"
 #include "engine/project/executable.h"
@@ -15,7 +16,6 @@
 #include "machine/inherited.h"
 #include "source/patch/overlay.h"
 #include "toolchain/cache.h"
-
 #include "toolchain/sources.h"
 
 #include <stdlib.h>
@@ -205,6 +205,8 @@ void ov_workspace_free(OvWorkspace *workspace)
     if (!workspace) {
         return;
     }
+    ov_groundwork_wait(workspace);
+    ov_syntax_free(workspace->parsed_ahead);
     ov_store_free(workspace->store);
     ov_project_free(workspace->project);
     ov_runner_free(workspace->runner);
@@ -280,6 +282,9 @@ bool ov_workspace_begin(OvWorkspace *workspace, GError **error)
         (workspace->project &&
          !ov_project_confirm_executable(workspace->project, study->budget, error))) {
         return false;
+    }
+    if (g_str_equal(study->command, "advise") && workspace->toolchain && !workspace->project) {
+        ov_groundwork_start(workspace);
     }
     ov_workspace_open_store(workspace);
     return true;

@@ -6,6 +6,7 @@
 #include "engine/search_space.h"
 #include "machine/topology.h"
 #include "measure/runner.h"
+#include "source/syntax.h"
 #include "toolchain/builder.h"
 #include "toolchain/discover.h"
 #include "toolchain/target.h"
@@ -33,6 +34,8 @@ typedef struct {
     OvSearchSpace space;
     GStrv baseline_flags;
     struct OvReading *reading; /* NULL until the source is read */
+    GThreadPool *groundwork;   /* NULL unless it is under way */
+    OvSyntax *parsed_ahead;    /* by the groundwork, until the reading takes it */
     GHashTable *overlays;      /* a set of patches -> OvOverlay */
     OvContest *contest;
     char *cache;

@@ -251,6 +251,7 @@ void ov_compiler_free(OvCompiler *compiler)
     g_strfreev(compiler->strict_flags);
     g_strfreev(compiler->cross_flags);
     g_free(compiler->pgo_tool);
+    g_strfreev(compiler->accepted);
     g_hash_table_unref(compiler->probed);
     g_free(compiler);
 }
@@ -301,11 +302,22 @@ static bool builds_under(OvHost *host, OvCompiler *compiler, char *const *flags,
     return built != NULL;
 }
 
+void ov_compiler_try_together(OvHost *host, OvCompiler *compiler, char *const *flags)
+{
+    g_strfreev(compiler->accepted);
+    compiler->accepted = g_new0(char *, 1);
+    ov_words_extend(&compiler->accepted, builds_under(host, compiler, flags, true) ? flags : NULL);
+}
+
 bool ov_compiler_accepts(OvHost *host, OvCompiler *compiler, char *const *flags)
 {
+    char *const *untried = flags;
+    while (*untried && ov_words_contain(compiler->accepted, *untried)) {
+        untried++;
+    }
     /* Compilers only warn about many a flag that they ignore. But one that always warns, as flang
      * does of OpenMP, would then seem to accept nothing. */
-    return builds_under(host, compiler, flags, true) ||
+    return !*untried || builds_under(host, compiler, flags, true) ||
            (!builds_under(host, compiler, NULL, true) &&
             builds_under(host, compiler, flags, false));
 }

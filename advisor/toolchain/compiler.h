@@ -15,6 +15,7 @@ typedef struct {
     GStrv cross_flags;  /* make it compile for another architecture */
     bool compiles_only; /* it need not link, and its probes do not */
     char *pgo_tool;     /* the path of the tool in pgo_merge, once found */
+    GStrv accepted;     /* flags that worked together; NULL until some were tried */
     GHashTable *probed; /* flags -> whether they work */
 } OvCompiler;
 
@@ -22,8 +23,7 @@ typedef struct {
  * OV_ERROR_SYSTEM and the reason, unless it links an OpenMP program in `language`. */
 OvCompiler *ov_compiler_open(OvHost *host, const char *driver, OvLanguage language, GError **error);
 
-/* The same for one that only has to compile. `flags` stay with it as
- * cross_flags. */
+/* The same for one that only has to compile. `flags` stay with it as cross_flags. */
 OvCompiler *ov_compiler_open_to_compile(OvHost *host, const char *driver, OvLanguage language,
                                         char *const *flags, GError **error);
 void ov_compiler_free(OvCompiler *compiler);
@@ -38,6 +38,10 @@ bool ov_compilers_are_same(const OvCompiler *a, const OvCompiler *b);
 /* Whether a small OpenMP program builds under these flags with no warning, unless it warns of any
  * program. -mcpu=native counts only if the compiler knows this processor. Remembers. */
 bool ov_compiler_accepts(OvHost *host, OvCompiler *compiler, char *const *flags);
+
+/* One probe in place of many: if it accepts all of `flags` at once, it then accepts any of them
+ * without another. If not, each question gets its own probe as before. */
+void ov_compiler_try_together(OvHost *host, OvCompiler *compiler, char *const *flags);
 
 /* A key of its family in rules/compilers.ini, or NULL. */
 char *ov_compiler_setting(const OvCompiler *compiler, const char *key);

@@ -63,6 +63,23 @@ static void a_flag_that_is_only_tolerated_is_not_accepted(void **state)
     assert_false(ov_compiler_accepts(fixture->host, clang, OV_WORDS("-fipa-cp")));
 }
 
+static bool accepts_after(Fixture *fixture, char *const *together, char *const *flags)
+{
+    write_script("fickle", "exec gcc \"$@\"");
+    g_autoptr(OvCompiler) gcc = ov_compiler_open(fixture->host, "./fickle", OV_LANGUAGE_C, NULL);
+    ov_compiler_try_together(fixture->host, gcc, together);
+    write_script("fickle", "exit 1"); /* from now on, every probe fails */
+    return ov_compiler_accepts(fixture->host, gcc, flags);
+}
+
+static void flags_that_work_together_need_no_probes_of_their_own(void **state)
+{
+    char **sound = OV_WORDS("-O3", "-ffast-math", "-funroll-loops");
+    assert_true(accepts_after(*state, sound, OV_WORDS("-funroll-loops", "-O3")));
+    assert_false(accepts_after(*state, sound, OV_WORDS("-O3", "-flto")));
+    assert_false(accepts_after(*state, OV_WORDS("-O3", "-fno-such-flag"), OV_WORDS("-O3")));
+}
+
 static void a_compiler_that_always_warns_still_accepts_flags(void **state)
 {
     Fixture *fixture = *state;
@@ -162,6 +179,7 @@ int main(void)
         fixture_test(a_family_name_gives_the_driver_of_the_language),
         fixture_test(the_baseline_follows_cc),
         fixture_test(a_flag_that_is_only_tolerated_is_not_accepted),
+        fixture_test(flags_that_work_together_need_no_probes_of_their_own),
         fixture_test(a_compiler_that_always_warns_still_accepts_flags),
         fixture_test(a_runtime_that_cannot_be_loaded_is_named),
         fixture_test(strict_flags_stay_though_they_are_refused),
