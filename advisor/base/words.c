@@ -43,6 +43,18 @@ bool ov_word_among(const char *word, const char *words)
     return ov_letters_among(word, strlen(word), words);
 }
 
+bool ov_word_starts(const char *word, const char *stems)
+{
+    while (*stems) {
+        const char *end = strchrnul(stems, ' ');
+        if (strncmp(word, stems, end - stems) == 0) {
+            return true;
+        }
+        stems = end + (*end == ' ');
+    }
+    return false;
+}
+
 void ov_words_add(GStrv *words, const char *word)
 {
     take(words, g_strdup(word));

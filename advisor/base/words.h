@@ -14,6 +14,9 @@ bool ov_words_equal(char *const *a, char *const *b);
 bool ov_word_among(const char *word, const char *words);
 bool ov_letters_among(const char *word, size_t length, const char *words);
 
+/* Whether `word` starts with one of the space-separated `stems`. */
+bool ov_word_starts(const char *word, const char *stems);
+
 /* These append copies to `*words`, which may start as NULL. */
 void ov_words_add(GStrv *words, const char *word);
 void ov_words_addf(GStrv *words, const char *format, ...) G_GNUC_PRINTF(2, 3);

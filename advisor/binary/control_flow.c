@@ -17,8 +17,8 @@ static bool is_fatal_library_function(const char *symbol)
     return ov_word_among(name, "abort exit _exit _Exit quick_exit err errx pthread_exit longjmp "
                                "siglongjmp __longjmp_chk __assert_fail __stack_chk_fail "
                                "_Unwind_Resume __cxa_rethrow __cxa_bad_cast _ZSt9terminatev") ||
-           ov_mnemonic_starts(name, "__cxa_throw _gfortran_stop_ _gfortran_error_stop_ "
-                                    "_gfortran_runtime_error _gfortran_os_error") ||
+           ov_word_starts(name, "__cxa_throw _gfortran_stop_ _gfortran_error_stop_ "
+                                "_gfortran_runtime_error _gfortran_os_error") ||
            (g_str_has_prefix(name, "_ZSt") && strstr(name, "__throw_"));
 }
 

@@ -6,18 +6,6 @@
 #include <glib.h>
 #include <string.h>
 
-bool ov_mnemonic_starts(const char *mnemonic, const char *stems)
-{
-    while (*stems) {
-        const char *end = strchrnul(stems, ' ');
-        if (strncmp(mnemonic, stems, end - stems) == 0) {
-            return true;
-        }
-        stems = end + (*end == ' ');
-    }
-    return false;
-}
-
 OvInstructionText ov_instruction_split(const char *text)
 {
     OvInstructionText result = {.operands = text + strspn(text, " \t")};

@@ -37,9 +37,6 @@ typedef struct {
 /* `operands` points into `text`. */
 OvInstructionText ov_instruction_split(const char *text);
 
-/* Whether the mnemonic starts with one of the space-separated `stems`. */
-bool ov_mnemonic_starts(const char *mnemonic, const char *stems);
-
 /* `machine` is EM_X86_64 or EM_AARCH64. */
 OvOperation ov_instruction_classify(int machine, const OvInstructionText *text);
 OvOperation ov_x86_classify(const OvInstructionText *text);

@@ -45,11 +45,11 @@ static OvFlow flow_of(const char *name)
     if (ov_word_among(name, "b br braa brab braaz brabz")) {
         return OV_FLOW_JUMP;
     }
-    if (ov_word_among(name, "bl") || ov_mnemonic_starts(name, "blr")) {
+    if (ov_word_among(name, "bl") || ov_word_starts(name, "blr")) {
         return OV_FLOW_CALL;
     }
     /* gcc writes b.ne as bne. */
-    if (ov_mnemonic_starts(name, "b. bc.") ||
+    if (ov_word_starts(name, "b. bc.") ||
         ov_word_among(name, "cbz cbnz tbz tbnz beq bne bcs bhs bcc blo bmi bpl bvs bvc bhi bls "
                             "bge blt bgt ble")) {
         return OV_FLOW_BRANCH;
@@ -59,11 +59,11 @@ static OvFlow flow_of(const char *name)
 
 static int flops_per_lane(const char *name)
 {
-    if (ov_mnemonic_starts(name, "fmla fmls fmad fmsub fmsb fnma fnml fnms fcmla frecps frsqrts")) {
+    if (ov_word_starts(name, "fmla fmls fmad fmsub fmsb fnma fnml fnms fcmla frecps frsqrts")) {
         return 2;
     }
-    return ov_mnemonic_starts(name, "fadd fsub fmul fnmul fdiv fsqrt fabd fmin fmax fcadd frecpe "
-                                    "frsqrte");
+    return ov_word_starts(name, "fadd fsub fmul fnmul fdiv fsqrt fabd fmin fmax fcadd frecpe "
+                                "frsqrte");
 }
 
 /* Whether it folds a vector, its last operand, into a scalar. */
@@ -72,7 +72,7 @@ static bool reduces(const char *name, Register first)
     return first.lanes == 1 &&
            (ov_word_among(name, "fadda") || g_str_has_suffix(name, "p") ||
             (g_str_has_suffix(name, "v") && !ov_word_among(name, "fdiv"))) &&
-           ov_mnemonic_starts(name, "fadd fmin fmax");
+           ov_word_starts(name, "fadd fmin fmax");
 }
 
 OvOperation ov_aarch64_classify(const OvInstructionText *text)
@@ -81,17 +81,17 @@ OvOperation ov_aarch64_classify(const OvInstructionText *text)
     OvOperation operation = {
         .flow = flow_of(name),
         .is_padding = ov_word_among(name, "nop"),
-        .loads = ov_mnemonic_starts(name, "ld"),
-        .stores = ov_mnemonic_starts(name, "st"),
+        .loads = ov_word_starts(name, "ld"),
+        .stores = ov_word_starts(name, "st"),
     };
     if (operation.flow != OV_FLOW_NEXT) {
-        operation.is_indirect = ov_mnemonic_starts(name, "br blr");
+        operation.is_indirect = ov_word_starts(name, "br blr");
         return operation;
     }
     Register data = read_register(text->operands);
     if (!data.element_bits ||
-        ov_mnemonic_starts(name, "mov fmov dup ins ext zip uzp trn rev tbl sel and orr eor bic bsl "
-                                 "bit bif ld1r")) {
+        ov_word_starts(name, "mov fmov dup ins ext zip uzp trn rev tbl sel and orr eor bic bsl "
+                             "bit bif ld1r")) {
         return operation;
     }
     int results = data.lanes;
@@ -106,6 +106,6 @@ OvOperation ov_aarch64_classify(const OvInstructionText *text)
     operation.is_vector = data.lanes > 1 || data.is_scalable;
     operation.is_scalable = data.is_scalable;
     operation.flops = flops_per_lane(name) * results;
-    operation.divides = ov_mnemonic_starts(name, "fdiv fsqrt");
+    operation.divides = ov_word_starts(name, "fdiv fsqrt");
     return operation;
 }

@@ -7,33 +7,33 @@
 
 static OvFlow flow_of(const char *mnemonic)
 {
-    if (ov_mnemonic_starts(mnemonic, "jmp")) {
+    if (ov_word_starts(mnemonic, "jmp")) {
         return OV_FLOW_JUMP;
     }
-    if (ov_mnemonic_starts(mnemonic, "j loop")) {
+    if (ov_word_starts(mnemonic, "j loop")) {
         return OV_FLOW_BRANCH;
     }
-    if (ov_mnemonic_starts(mnemonic, "call")) {
+    if (ov_word_starts(mnemonic, "call")) {
         return OV_FLOW_CALL;
     }
-    return ov_mnemonic_starts(mnemonic, "ret ud1 ud2 hlt int3") ? OV_FLOW_END : OV_FLOW_NEXT;
+    return ov_word_starts(mnemonic, "ret ud1 ud2 hlt int3") ? OV_FLOW_END : OV_FLOW_NEXT;
 }
 
 /* AT&T syntax puts the destination last. */
 static void find_memory_use(const char *name, const char *operands, OvOperation *operation)
 {
     const char *close = strrchr(operands, ')');
-    if (!close || operation->is_padding || ov_mnemonic_starts(name, "lea prefetch") ||
+    if (!close || operation->is_padding || ov_word_starts(name, "lea prefetch") ||
         (close - operands >= 4 && g_str_has_prefix(close - 4, "st("))) {
         return;
     }
     bool is_last = !strchr(close, ',') && operation->flow == OV_FLOW_NEXT;
-    bool only_reads = ov_mnemonic_starts(name, "cmp test push div idiv mul imul f") &&
-                      !ov_mnemonic_starts(name, "cmpxchg fst fist");
+    bool only_reads = ov_word_starts(name, "cmp test push div idiv mul imul f") &&
+                      !ov_word_starts(name, "cmpxchg fst fist");
     operation->stores = is_last && !only_reads;
     operation->loads = !operation->stores ||
-                       !ov_mnemonic_starts(name, "mov maskmov pmov extract pextr scatter pscatter "
-                                                 "compress pcompress set pop fst fist");
+                       !ov_word_starts(name, "mov maskmov pmov extract pextr scatter pscatter "
+                                             "compress pcompress set pop fst fist");
 }
 
 static int register_bits(const char *operands)
@@ -55,29 +55,29 @@ static int element_bits(const char *type)
 
 static int flops_per_lane(const char *name)
 {
-    if (ov_mnemonic_starts(name, "fmadd fmsub fnmadd fnmsub dpp")) {
+    if (ov_word_starts(name, "fmadd fmsub fnmadd fnmsub dpp")) {
         return 2;
     }
-    return ov_mnemonic_starts(name, "add sub mul div sqrt min max hadd hsub rcp rsqrt");
+    return ov_word_starts(name, "add sub mul div sqrt min max hadd hsub rcp rsqrt");
 }
 
 static bool only_rearranges(const char *name, const OvOperation *operation)
 {
-    return (ov_mnemonic_starts(name, "mov") && !operation->loads && !operation->stores) ||
-           ov_mnemonic_starts(name, "and or xor pand por pxor pternlog blend pblend shuf pshuf "
-                                    "unpck punpck perm align palign broadcast pbroadcast movddup");
+    return (ov_word_starts(name, "mov") && !operation->loads && !operation->stores) ||
+           ov_word_starts(name, "and or xor pand por pxor pternlog blend pblend shuf pshuf "
+                                "unpck punpck perm align palign broadcast pbroadcast movddup");
 }
 
 /* The bits of a single element that the instruction handles, or 0 if it handles a vector. */
 static int scalar_bits(const char *name, const char *type)
 {
-    if (ov_mnemonic_starts(name, "cvt")) {
-        return ov_mnemonic_starts(name, "cvts cvtts cvtusi") ? (strstr(name, "sd") ? 64 : 32) : 0;
+    if (ov_word_starts(name, "cvt")) {
+        return ov_word_starts(name, "cvts cvtts cvtusi") ? (strstr(name, "sd") ? 64 : 32) : 0;
     }
-    if (ov_mnemonic_starts(name, "movq movlp movhp pinsrq pextrq")) {
+    if (ov_word_starts(name, "movq movlp movhp pinsrq pextrq")) {
         return 64;
     }
-    if (ov_word_among(name, "movd insertps extractps") || ov_mnemonic_starts(name, "pinsr pextr")) {
+    if (ov_word_among(name, "movd insertps extractps") || ov_word_starts(name, "pinsr pextr")) {
         return 32;
     }
     return name[0] != 'p' && type[0] == 's' ? element_bits(type) : 0;
@@ -85,7 +85,7 @@ static int scalar_bits(const char *name, const char *type)
 
 static void classify_simd(const char *name, int width, OvOperation *operation)
 {
-    bool moves_parts = ov_mnemonic_starts(name, "insert extract pinsr pextr");
+    bool moves_parts = ov_word_starts(name, "insert extract pinsr pextr");
     if (only_rearranges(name, operation) ||
         (moves_parts && !operation->loads && !operation->stores)) {
         return;
@@ -97,7 +97,7 @@ static void classify_simd(const char *name, int width, OvOperation *operation)
     operation->gathers = strstr(name, "gather") || strstr(name, "scatter");
     if (element_bits(type)) {
         operation->flops = flops_per_lane(name) * operation->bits / element_bits(type);
-        operation->divides = ov_mnemonic_starts(name, "div sqrt");
+        operation->divides = ov_word_starts(name, "div sqrt");
     }
 }
 
@@ -107,16 +107,16 @@ OvOperation ov_x86_classify(const OvInstructionText *text)
     OvOperation operation = {
         .flow = flow_of(name),
         .is_indirect = text->operands[0] == '*',
-        .is_padding = ov_mnemonic_starts(name, "nop"),
+        .is_padding = ov_word_starts(name, "nop"),
     };
     find_memory_use(name, text->operands, &operation);
     int width = register_bits(text->operands);
     if (width) {
         classify_simd(name, width, &operation);
-    } else if (ov_mnemonic_starts(name, "fadd fsub fmul fdiv fsqrt fiadd fisub fimul fidiv")) {
+    } else if (ov_word_starts(name, "fadd fsub fmul fdiv fsqrt fiadd fisub fimul fidiv")) {
         operation.bits = 80;
         operation.flops = 1;
-        operation.divides = ov_mnemonic_starts(name, "fdiv fidiv fsqrt");
+        operation.divides = ov_word_starts(name, "fdiv fidiv fsqrt");
     }
     return operation;
 }

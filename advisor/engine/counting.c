@@ -2,7 +2,6 @@
 
 #include "base/words.h"
 #include "engine/building.h"
-#include "engine/project/opening.h"
 #include "profile/flops/flops.h"
 
 /* The build assembles twice, and the counters slow the run by up to this factor. */
@@ -30,13 +29,11 @@ static bool run_and_fill(OvWorkspace *workspace, const OvContender *contender,
                             fmax(1, ov_contest_time_left_s(workspace->contest)), OV_RESULTS_SKIP};
     g_autoptr(OvRun) run = ov_runner_run(workspace->runner, &request, error);
     g_autoptr(GError) unfilled = NULL;
-    ov_profile_enter_project(workspace->project, profile);
     if (run && run->status != OV_STATUS_OK) {
         give_up(profile, "the counting run ", run->detail);
     } else if (run && !ov_flops_fill(profile, contender->binary, counts, &unfilled)) {
         give_up(profile, "", unfilled->message);
     }
-    ov_profile_leave_project(workspace->project, profile);
     return run != NULL;
 }
 

@@ -50,13 +50,13 @@ typedef struct {
     double cache_misses;
     char *compile_options; /* functions only */
     long id;               /* unique among the functions, or among the loops */
+    long address; /* in its module, as objdump shows it; unknown in the system's libraries */
 
     /* Loops only. */
     long parent;      /* the enclosing loop's id; unknown for an outermost loop */
     char *function;   /* the name of the function's row */
     long function_id; /* and its id */
     long end_line;
-    long address;              /* in its module, as objdump shows it */
     double inclusive_coverage; /* with the loops inside it */
     double vector_ratio;       /* 0 to 1 */
     double vector_use;         /* 0 to 1 */

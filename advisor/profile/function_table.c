@@ -139,6 +139,10 @@ static Group *place_hit(Table *table, File *file, OvHit *hit)
         g_ptr_array_add(table->groups, group);
         g_hash_table_insert(table->groups_by_key, g_steal_pointer(&key), group);
     }
+    if (hit->function &&
+        (group->row->address == OV_UNKNOWN || (long)bare.start < group->row->address)) {
+        group->row->address = (long)bare.start;
+    }
     g_hash_table_insert(file->group_of, GSIZE_TO_POINTER(bare.start), group);
     return group;
 }

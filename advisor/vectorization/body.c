@@ -37,10 +37,10 @@ static DataFlow data_flow(const OvInstructionText *text, const OvOperation *oper
     DataFlow flow = {.written = -1};
     const char *name = text->mnemonic + (text->mnemonic[0] == 'v');
     flow.adds = !operation->is_vector && operation->flops &&
-                ov_mnemonic_starts(name, "add sub fadd fsub fmadd fmsub fnmadd fnmsub");
+                ov_word_starts(name, "add sub fadd fsub fmadd fmsub fnmadd fnmsub");
     /* The destination is first on Arm and last on x86, where two-operand forms read it too. */
     bool reads_destination = is_arm
-                                 ? ov_mnemonic_starts(name, "fmla fmls")
+                                 ? ov_word_starts(name, "fmla fmls")
                                  : operation->flops && (name == text->mnemonic || name[0] == 'f');
     g_auto(GStrv) operands = g_strsplit(text->operands, ",", -1);
     for (int i = 0; operands[i]; i++) {
@@ -87,7 +87,7 @@ static int vector_bits(const OvOperation *operation, const OvInstructionText *te
 {
     const char *name = text->mnemonic + (text->mnemonic[0] == 'v');
     if (operation->is_vector || !operation->loads || strstr(text->operands, "%rip") ||
-        !ov_mnemonic_starts(name, "pand por pxor pternlog perm pshuf")) {
+        !ov_word_starts(name, "pand por pxor pternlog perm pshuf")) {
         return operation->is_vector ? operation->bits : 0;
     }
     return strstr(text->operands, "%zmm") ? 512 : strstr(text->operands, "%ymm") ? 256 : 128;
@@ -118,17 +118,15 @@ static void count_data(OvLoopBody *body, const OvOperation *operation,
     body->gathers |= operation->gathers;
     if (bits == 0) {
         body->scalar += operation->bits > 0;
-        body->vector_logic += is_arm
-                                  ? ov_mnemonic_starts(text->mnemonic, "and orr eor bic") &&
-                                        strchr(text->operands, '.')
-                                  : ov_mnemonic_starts(text->mnemonic + (text->mnemonic[0] == 'v'),
-                                                       "pand por pxor pternlog");
+        body->vector_logic += is_arm ? ov_word_starts(text->mnemonic, "and orr eor bic") &&
+                                           strchr(text->operands, '.')
+                                     : ov_word_starts(text->mnemonic + (text->mnemonic[0] == 'v'),
+                                                      "pand por pxor pternlog");
         return;
     }
     body->vector++;
     body->divides_vectors |= strstr(text->mnemonic, "div") || strstr(text->mnemonic, "sqrt");
-    body->vector_loads +=
-        operation->loads && ov_mnemonic_starts(text->mnemonic, "mov vmov ld vinsert");
+    body->vector_loads += operation->loads && ov_word_starts(text->mnemonic, "mov vmov ld vinsert");
     body->vector_arithmetic += operation->flops && !adds_lanes_in_order;
     body->vector_stores += operation->stores && !uses_stack(text);
     body->width_bits = MAX(body->width_bits, bits);
@@ -212,7 +210,7 @@ OvLoopBody ov_loop_body_read(OvModule *module, OvDecoder *decoder, const GArray 
         const char *whole = ov_decoder_text(decoder, instruction);
         OvInstructionText text = ov_instruction_split(whole);
         if (strstr(whole, "\tlock") ||
-            ov_mnemonic_starts(text.mnemonic, "cas ldadd ldset ldclr ldeor swp ldxr ldaxr")) {
+            ov_word_starts(text.mnemonic, "cas ldadd ldset ldclr ldeor swp ldxr ldaxr")) {
             body.atomic = instruction->address;
         }
         body.instructions += !operation->is_padding;

@@ -3,7 +3,6 @@
 #include "base/files.h"
 #include "base/process.h"
 #include "base/words.h"
-#include "binary/instruction.h"
 #include "binary/module.h"
 #include "vectorization/remark.h"
 
@@ -51,11 +50,10 @@ static bool is_in_the_way(const char *flag)
     return ov_word_among(flag, "-M -MM -MD -MMD -MP -MG -S -E -c -s -fsyntax-only -emit-llvm -ipo "
                                "-ftest-coverage --coverage -fstack-usage -gsplit-dwarf -gtoggle "
                                "-gno-inline-line-tables") ||
-           ov_mnemonic_starts(flag,
-                              "-MF -MT -MQ -MJ -Wp,-M -save-temps --save-temps -flto -fdump- "
-                              "-fopt-info -fsave-optimization-record -foptimization-record "
-                              "-ftime-trace -fdebug-prefix-map -ffile-prefix-map "
-                              "-fdebug-compilation-dir -ffile-compilation-dir -gsplit-dwarf=");
+           ov_word_starts(flag, "-MF -MT -MQ -MJ -Wp,-M -save-temps --save-temps -flto -fdump- "
+                                "-fopt-info -fsave-optimization-record -foptimization-record "
+                                "-ftime-trace -fdebug-prefix-map -ffile-prefix-map "
+                                "-fdebug-compilation-dir -ffile-compilation-dir -gsplit-dwarf=");
 }
 
 static void add_flags(const OvCompilation *compilation, char *const *flags, GStrv *argv)
@@ -64,7 +62,7 @@ static void add_flags(const OvCompilation *compilation, char *const *flags, GStr
         const char *flag = *flags;
         if (ov_word_among(flag, "-MF -MT -MQ -MJ -o") && flags[1]) {
             flags++;
-        } else if (is_fortran(compilation) && ov_mnemonic_starts(flag, "-I -J")) {
+        } else if (is_fortran(compilation) && ov_word_starts(flag, "-I -J")) {
             const char *path = flag[2] || !flags[1] ? flag + 2 : *++flags;
             g_autofree char *whole = g_canonicalize_filename(path, compilation->unit->directory);
             ov_words_addf(argv, "-I%s", whole);
@@ -220,7 +218,7 @@ static void add_target_flags(char *const *flags, GStrv *argv)
 {
     for (; flags && *flags; flags++) {
         bool takes_word = ov_word_among(*flags, "-target --sysroot -B") && flags[1];
-        if (takes_word || ov_mnemonic_starts(*flags, "--target= --sysroot= --gcc- -B -m32 -mx32")) {
+        if (takes_word || ov_word_starts(*flags, "--target= --sysroot= --gcc- -B -m32 -mx32")) {
             ov_words_add(argv, *flags);
         }
         if (takes_word) {

@@ -1,5 +1,6 @@
 #include "vectorization/decide.h"
 
+#include "base/words.h"
 #include "binary/names.h"
 #include "vectorization/body.h"
 
@@ -67,7 +68,7 @@ static void add_calls(const OvCase *loop, const OvLoopBody *body, OvLoopCopy *co
         const OvInstruction *instruction = &g_array_index(body->calls, OvInstruction, i);
         OvFunction callee = {0};
         ov_module_symbol(loop->function->module, instruction->target, &callee);
-        if (callee.symbol && ov_mnemonic_starts(callee.symbol, "GOMP_loop_ __kmpc_dispatch_")) {
+        if (callee.symbol && ov_word_starts(callee.symbol, "GOMP_loop_ __kmpc_dispatch_")) {
             continue; /* between chunks, not in an iteration */
         }
         OvCopyCall call = {callee.symbol ? ov_symbol_readable(callee.symbol) : NULL,

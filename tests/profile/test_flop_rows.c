@@ -3,11 +3,11 @@
 #include "profile/profiler.h"
 #include "support/counting.h"
 
-static const OvRow *hottest_row(const GPtrArray *rows, const char *function)
+static OvRow *hottest_row(const GPtrArray *rows, const char *function)
 {
-    const OvRow *hottest = NULL;
+    OvRow *hottest = NULL;
     for (guint i = 0; i < rows->len; i++) {
-        const OvRow *row = rows->pdata[i];
+        OvRow *row = rows->pdata[i];
         if (g_str_equal(row->function ? row->function : row->name, function) &&
             (!hottest || row->seconds > hottest->seconds)) {
             hottest = row;
@@ -34,14 +34,15 @@ static void fills_the_rows_of_a_profile(void **state)
                        warnings, &error);
     assert_no_error(error);
     run_both(fixture, "env OMP_NUM_THREADS=1", "8191 10000");
+    const char *triad = "triad (omp region, line 20)";
+    OvRow *function = hottest_row(profile->functions, triad);
+    g_clear_pointer(&function->file, g_free); /* as a project's paths change after the run */
     ov_flops_fill(profile, "plain", "counts", &error);
     assert_no_error(error);
 
     assert_string_equal(profile->flops_source, "instrumented");
     assert_null(profile->flops_unavailable);
-    const char *triad = "triad (omp region, line 20)";
     double flops = 2.0 * 8191 * 10000;
-    const OvRow *function = hottest_row(profile->functions, triad);
     assert_between(function->flops, flops, flops);
     assert_between(function->gflops *
                        (function->threads == 1 ? function->max_thread_seconds : function->seconds) *

@@ -33,31 +33,15 @@ void ov_enter_project(OvWorkspace *workspace)
         g_str_equal(workspace->study->command, "advise") ? ov_recipes_cost_s(project) : 0;
 }
 
-static void leave_copy(char **file, long *line G_GNUC_UNUSED, const void *context)
+static void leave_copy(char **file, long *line G_GNUC_UNUSED, const void *project)
 {
-    const OvProject *project = context;
-    char *own = ov_project_own_path(project, *file);
-    g_hash_table_insert(project->recorded_paths, g_strdup(own), *file);
-    *file = own;
-}
-
-static void enter_copy(char **file, long *line G_GNUC_UNUSED, const void *project)
-{
-    const char *copy = g_hash_table_lookup(((const OvProject *)project)->recorded_paths, *file);
-    if (copy) {
-        g_free(*file);
-        *file = g_strdup(copy);
-    }
+    g_autofree char *copy = *file;
+    *file = ov_project_own_path(project, copy);
 }
 
 void ov_profile_leave_project(const OvProject *project, OvProfile *profile)
 {
     ov_places_move(&ov_profile_type, project ? profile : NULL, leave_copy, project);
-}
-
-void ov_profile_enter_project(const OvProject *project, OvProfile *profile)
-{
-    ov_places_move(&ov_profile_type, project ? profile : NULL, enter_copy, project);
 }
 
 void ov_leave_project(OvWorkspace *workspace)

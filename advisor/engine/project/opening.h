@@ -10,10 +10,8 @@ bool ov_open_project(OvWorkspace *workspace, GError **error);
 /* Once there are a toolchain and a contest: introduces them to the project. */
 void ov_enter_project(OvWorkspace *workspace);
 
-/* Turns the copy's paths into those of the sources as they were read, and back. Either argument may
- * be NULL. */
+/* Turns the copy's paths into those of the sources as they were read. Either may be NULL. */
 void ov_profile_leave_project(const OvProject *project, OvProfile *profile);
-void ov_profile_enter_project(const OvProject *project, OvProfile *profile);
 
 /* Names generated sources, throughout the study, by where the user's own build puts them. */
 void ov_leave_project(OvWorkspace *workspace);

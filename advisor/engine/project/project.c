@@ -37,7 +37,6 @@ OvProject *ov_project_new(OvHost *host, OvWorkload *program, GError **error)
     project->log = g_build_filename(shelf, "log", NULL);
     project->shelf = g_steal_pointer(&shelf);
     project->partial = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    project->recorded_paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     project->compiled = g_hash_table_new(g_str_hash, g_str_equal);
     project->units = g_ptr_array_new_with_free_func(ov_unit_type.free);
     if (!ov_project_survey(host, program, &project->trees, error) ||
@@ -68,7 +67,6 @@ void ov_project_free(OvProject *project)
     g_free(project->cmake_cache);
     g_free(project->executable);
     g_hash_table_unref(project->partial);
-    g_hash_table_unref(project->recorded_paths);
     g_free(project->rebuild);
     ov_make_variables_free(project->make_variables);
     g_free(project);

@@ -41,10 +41,9 @@ typedef struct OvProject {
     bool uses_openmp;           /* in its code */
     bool has_debug_information;
 
-    GHashTable *cold;           /* while set, builds spare these sources */
-    GHashTable *partial;        /* the binaries that were built so */
-    GHashTable *recorded_paths; /* a file in a profile -> how debug information spells it */
-    char *rebuild; /* the command that compiles all again, once sought; "" if there is none */
+    GHashTable *cold;    /* while set, builds spare these sources */
+    GHashTable *partial; /* the binaries that were built so */
+    char *rebuild;       /* the command that compiles all again, once sought; "" if there is none */
     struct OvMakeVariables *make_variables;
 } OvProject;
 

@@ -6,21 +6,25 @@
 #include <math.h>
 #include <stdlib.h>
 
-static bool is_part_of(const OvFunction *function, const OvRow *row)
+static bool are_clones(const OvFunction *a, const OvFunction *b)
 {
-    return g_str_equal(function->name, row->name) &&
-           g_strcmp0(function->source.file, row->file) == 0 &&
-           function->source.line == MAX(row->line, 0);
+    return g_str_equal(a->name, b->name) && g_strcmp0(a->source.file, b->source.file) == 0 &&
+           a->source.line == b->source.line;
 }
 
-/* A row joins a function's clones, and is known only if all of them are. */
-static void fill_function(OvRow *row, const GArray *functions)
+/* A row joins a function's clones, and is known only if all of them are. It is found by its
+ * address, since the caller may have changed its file. */
+static void fill_function(OvRow *row, const GArray *functions, OvModule *module)
 {
+    const OvFunction *function = ov_module_function(module, (uint64_t)row->address);
+    if (!function || !g_str_equal(function->name, row->name)) {
+        return;
+    }
     double total = 0;
     bool found = false;
     for (guint i = 0; i < functions->len; i++) {
         const OvFunctionFlops *clone = &g_array_index(functions, OvFunctionFlops, i);
-        if (!is_part_of(clone->function, row)) {
+        if (!are_clones(clone->function, function)) {
             continue;
         }
         if (!clone->instructions) {
@@ -72,7 +76,7 @@ bool ov_flops_fill(OvProfile *profile, const char *binary, const char *directory
     for (guint i = 0; i < profile->functions->len; i++) {
         OvRow *row = profile->functions->pdata[i];
         if (g_strcmp0(row->module, name) == 0) {
-            fill_function(row, functions);
+            fill_function(row, functions, module);
         }
     }
     for (guint i = 0; i < profile->loops->len; i++) {

@@ -156,7 +156,7 @@ static bool read_instruction(Rewriter *rewriter, const char *statement, char *co
     OvOperation operation = ov_instruction_classify(rewriter->machine, &text);
     /* Nothing may come between movprfx and its instruction, nor into an exclusive sequence. */
     bool is_prefix = g_str_equal(text.mnemonic, "movprfx");
-    bool opens = operation.flops || is_prefix || ov_mnemonic_starts(text.mnemonic, "ldxr ldaxr");
+    bool opens = operation.flops || is_prefix || ov_word_starts(text.mnemonic, "ldxr ldaxr");
     bool counts = opens && rewriter->in_function && !rewriter->block_is_counted;
     if (counts) {
         rewriter->blocks++;
