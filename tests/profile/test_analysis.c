@@ -245,7 +245,11 @@ static void sorts_code_into_categories(G_GNUC_UNUSED void **state)
         {"libc.so.6", "___pthread_mutex_lock", "pthread"},
         {"program", "stream_triad", "exe"},
         {"program", "gomp_barrier_wait_end", "omp"},
+        {"program", "__kmp_fork_call", "omp"},
+        {"program", "kmp_search", "exe"},
         {"program", "__sin_fma", "math"},
+        {"program", "_ZGVdN4v_sin_avx2", "math"},
+        {"program", "_ZGVdN4v_log_density", "exe"}, /* of `omp declare simd` */
     };
     g_autoptr(OvCategorizer) categorizer = ov_categorizer_new();
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
