@@ -11,6 +11,11 @@ static const double LARGE_SERIAL_SHARE = 0.2;
 /* Less than this is the start of any process. */
 static const double LEAST_SERIAL_S = 0.03;
 
+static bool is_large(const OvProfile *profile, double serial_s)
+{
+    return serial_s >= fmax(LEAST_SERIAL_S, LARGE_SERIAL_SHARE * profile->seconds);
+}
+
 /* The hottest of the program's own rows that one thread of each rank ran, outside any region. */
 static const OvRow *hottest_serial(const OvProfile *profile, const GPtrArray *rows)
 {
@@ -52,7 +57,7 @@ static void apply_to_samples(const OvFacts *facts, GPtrArray *findings)
     const OvProfile *profile = facts->trial->profile;
     long team = facts->trial->variant->threads;
     double serial_s = ov_sampled_serial_s(profile);
-    if (team < 2 || serial_s < fmax(LEAST_SERIAL_S, LARGE_SERIAL_SHARE * profile->seconds)) {
+    if (team < 2 || !is_large(profile, serial_s)) {
         return;
     }
     const OvRow *function = hottest_serial(profile, profile->functions);
@@ -67,6 +72,22 @@ static void apply_to_samples(const OvFacts *facts, GPtrArray *findings)
         ->evidence =
         g_strdup_printf("%.0f%% of the run (%.3g s) is in functions that one thread of %ld ran%s",
                         100 * serial_s / profile->seconds, serial_s, team, culprit);
+}
+
+/* The least of `serial_s` in which several threads worked after all: the program's own, or those of
+ * a library. It shows as more work outside the regions than one thread has time for. */
+static double otherwise_parallel_s(const OvProfile *profile, double serial_s)
+{
+    const OvCategories *percent = profile->categories;
+    double work_s = (profile->cpu_seconds + fmax(0, profile->preempted_seconds)) *
+                    (percent->exe + percent->math + percent->others) / 100;
+    for (guint i = 0; i < profile->regions->len; i++) {
+        const OvRegion *region = profile->regions->pdata[i];
+        work_s -= region->is_nested ? 0 : region->work_seconds;
+    }
+    double ranks = (double)ov_profile_sampled_ranks(profile);
+    double helpers = fmax(1, profile->topology->threads->len / ranks - 1);
+    return fmax(0, work_s / ranks - serial_s) / helpers;
 }
 
 static void apply(const OvFacts *facts, GPtrArray *findings)
@@ -88,7 +109,7 @@ static void apply(const OvFacts *facts, GPtrArray *findings)
     /* No more threads would shorten a wait for other ranks. */
     serial_s -= profile->mpi ? ov_profile_mpi_wall_s(profile)
                              : ov_share_bound_s(profile, fmax(0, profile->categories->mpi));
-    if (team < 2 || serial_s < fmax(LEAST_SERIAL_S, LARGE_SERIAL_SHARE * profile->seconds)) {
+    if (team < 2 || !is_large(profile, serial_s - otherwise_parallel_s(profile, serial_s))) {
         return;
     }
     const OvRow *function = hottest_serial(profile, profile->functions);

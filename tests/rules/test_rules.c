@@ -193,6 +193,9 @@ static void serial_section(void **state)
     c->profile->openmp->serial_seconds = 1.5;
     assert_silent(c);
     c->profile->openmp->serial_seconds = 4;
+    c->region->work_seconds = 24;
+    assert_silent(c); /* all four CPUs were busy, with threads that are not OpenMP's */
+    c->profile->cpu_seconds = 28;
     assert_string_equal(assert_finds(c, "serial-section", 1.43, "3 s of it in read_mesh")->file,
                         "io.c");
     c->profile->openmp->threads = 1;
