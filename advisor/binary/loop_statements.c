@@ -4,6 +4,20 @@
 
 #include <string.h>
 
+enum {
+    MOST_COLLAPSED = 64,
+};
+
+static bool has_ending(const char *path, const char *pattern)
+{
+    return g_regex_match_simple(pattern, path, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
+bool ov_is_fixed_form(const char *path)
+{
+    return has_ending(path, "\\.f(or|tn|pp|77)?$");
+}
+
 GArray *ov_loop_statements_read(const char *path)
 {
     g_autofree char *text = NULL;
@@ -12,10 +26,10 @@ GArray *ov_loop_statements_read(const char *path)
         return g_array_new(false, false, sizeof(OvLoopStatement));
     }
     const char *start = text + ov_byte_order_mark_length(text);
-    GArray *statements =
-        g_regex_match_simple("\\.f(or|tn|pp|\\d\\d)?$", path, G_REGEX_CASELESS | G_REGEX_RAW, 0)
-            ? ov_loop_statements_of_fortran(start, !g_ascii_isdigit(path[strlen(path) - 1]))
-            : ov_loop_statements_of_c(start);
+    bool is_fixed_form = ov_is_fixed_form(path);
+    GArray *statements = is_fixed_form || has_ending(path, "\\.f\\d\\d$")
+                             ? ov_loop_statements_of_fortran(start, is_fixed_form)
+                             : ov_loop_statements_of_c(start);
     ov_loop_statements_nest(statements);
     return statements;
 }
@@ -28,8 +42,8 @@ static int compare_statements(const void *left, const void *right)
 
 void ov_loop_statements_nest(GArray *statements)
 {
-    g_array_sort(statements,
-                 compare_statements); /* stable, so loops of one line keep their order */
+    /* Stable, so loops of one line keep their order. */
+    g_array_sort(statements, compare_statements);
     OvLoopStatement *all = (OvLoopStatement *)statements->data;
     for (guint i = 0; i < statements->len; i++) {
         const OvLoopStatement *around = i > 0 ? &all[i - 1] : NULL;
@@ -73,10 +87,12 @@ const OvLoopStatement *ov_loop_statement_at(const GArray *statements, int line)
 int ov_directive_collapses(const char *directive, size_t length)
 {
     g_autofree char *text = g_ascii_strdown(directive, (gssize)length);
-    const char *clause = strstr(text, "collapse");
-    if (!clause) {
-        return 0;
+    for (const char *at = text; (at = strstr(at, "collapse"));) {
+        at += strlen("collapse");
+        at += strspn(at, " \t");
+        if (*at == '(') {
+            return (int)MIN(g_ascii_strtoull(at + 1, NULL, 10), MOST_COLLAPSED);
+        }
     }
-    clause += strlen("collapse");
-    return (int)MIN(g_ascii_strtoull(clause + strspn(clause, " \t("), NULL, 10), 64);
+    return 0;
 }

@@ -22,6 +22,9 @@ typedef struct OvLoopStatement {
 GArray *ov_loop_statements_of_c(const char *text);
 GArray *ov_loop_statements_of_fortran(const char *text, bool fixed_form);
 
+/* Whether a file's ending is that of Fortran in fixed form. */
+bool ov_is_fixed_form(const char *path);
+
 /* Those of a file, by its ending, already nested. Empty if it cannot be read. */
 GArray *ov_loop_statements_read(const char *path);
 

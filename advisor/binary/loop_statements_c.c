@@ -67,6 +67,13 @@ static bool is_openmp_directive(const char *at)
            g_str_has_prefix(at + 6 + strspn(at + 6, " \t"), "omp");
 }
 
+/* The directive's name ends before the first bracket or comment. */
+static bool hands_out_chunks(const char *directive, size_t length)
+{
+    g_autofree char *text = g_strndup(directive, length);
+    return g_regex_match_simple("^[^(/]*\\b(for|loop|taskloop)\\b", text, G_REGEX_RAW, 0);
+}
+
 static GArray *read_tokens(const char *text)
 {
     GArray *tokens = g_array_new(false, false, sizeof(Token));
@@ -82,9 +89,10 @@ static GArray *read_tokens(const char *text)
                 directive_line = line;
             }
             end = skip_line(at);
-            shares_work |= directive_line && (g_strstr_len(at, end - at, "for") ||
-                                              g_strstr_len(at, end - at, "loop"));
-            collapses += directive_line && *at == '#' ? ov_directive_collapses(at, end - at) : 0;
+            if (*at == '#' && directive_line) {
+                shares_work |= hands_out_chunks(at, end - at);
+                collapses += ov_directive_collapses(at, end - at);
+            }
         } else {
             end = skip_token(at);
             Token token = {at,        (int)(end - at), line, directive_line, shares_work,

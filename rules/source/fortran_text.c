@@ -1,5 +1,7 @@
 #include "rules/source/fortran_text.h"
 
+#include "binary/loop_statements.h"
+
 #include <string.h>
 
 #define VALUE "[a-z][\\w%]*+(?:\\([^()\\n]*\\))?"
@@ -24,8 +26,7 @@ static const char ROUNDING_ERROR[] =
 /* A copy with blanks for comments and strings, so that offsets stay. */
 static char *code_of(const OvFile *file)
 {
-    bool is_fixed_form =
-        g_regex_match_simple("\\.(f|for|ftn|f77)$", file->path, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+    bool is_fixed_form = ov_is_fixed_form(file->path);
     char *code = g_strdup(file->text);
     for (char *at = code; *at; at++) {
         bool starts_line = at == code || at[-1] == '\n';

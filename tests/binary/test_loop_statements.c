@@ -69,6 +69,23 @@ static void finds_the_loops_of_fortran(G_GNUC_UNUSED void **state)
                  "2-4 3-4");
 }
 
+static void names_in_clauses_are_no_keywords(G_GNUC_UNUSED void **state)
+{
+    GArray *loops = ov_loop_statements_of_c(
+        "#pragma omp simd reduction(+:force) private(loop, collapsed) collapse (2) // for speed\n"
+        "for (;;) for (;;) ;\n");
+    assert_int_equal(g_array_index(loops, OvLoopStatement, 0).collapses, 2);
+    assert_loops(loops, "1/2-2 2-2");
+}
+
+static void tells_the_form_of_fortran_by_its_ending(G_GNUC_UNUSED void **state)
+{
+    for (char **name = OV_WORDS("a.f", "a.FOR", "a.fpp", "a.f77", "a.F90"); *name; name++) {
+        write_file(*name, "cols: do i = 1, n\nend do\n");
+        assert_loops(ov_loop_statements_read(*name), g_str_equal(*name, "a.F90") ? "1-2" : "");
+    }
+}
+
 static void survives_random_fragments(G_GNUC_UNUSED void **state)
 {
     char **pieces = OV_WORDS("for ", "do ", "while ", "if ", "else ", "(", ")", "{", "}", ";", "\n",
@@ -89,12 +106,42 @@ static void survives_random_fragments(G_GNUC_UNUSED void **state)
     }
 }
 
+static void finds_the_innermost_statement_of_any_line(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(5);
+    g_autoptr(GString) text = g_string_new(NULL);
+    enum {
+        LINES = 2000
+    };
+    int expected[LINES + 1], open[LINES], depth = 0;
+    for (int line = 1; line <= LINES; line++) {
+        int choice = depth > LINES - line - 1 ? 1 : g_rand_int_range(random, 0, 3);
+        if (choice == 0) {
+            open[depth++] = line;
+        }
+        expected[line] = depth > 0 ? open[depth - 1] : 0;
+        g_string_append(text, choice == 0            ? "for (;;) {\n"
+                              : choice == 1 && depth ? "}\n"
+                                                     : "f();\n");
+        depth -= choice == 1 && depth > 0;
+    }
+    g_autoptr(GArray) statements = ov_loop_statements_of_c(text->str);
+    ov_loop_statements_nest(statements);
+    for (int line = 1; line <= LINES; line++) {
+        const OvLoopStatement *statement = ov_loop_statement_at(statements, line);
+        assert_int_equal(statement ? statement->line : 0, expected[line]);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(finds_the_loops_of_c),
         cmocka_unit_test(finds_the_loops_of_fortran),
+        cmocka_unit_test(names_in_clauses_are_no_keywords),
+        fixture_test(tells_the_form_of_fortran_by_its_ending),
         cmocka_unit_test(survives_random_fragments),
+        cmocka_unit_test(finds_the_innermost_statement_of_any_line),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

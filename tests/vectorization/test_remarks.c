@@ -1,4 +1,3 @@
-#include "binary/loop_statements.h"
 #include "support/support.h"
 #include "vectorization/remark.h"
 
@@ -123,40 +122,12 @@ static void survives_damaged_remarks(void **state)
     }
 }
 
-static void finds_the_innermost_statement_of_any_line(void **state)
-{
-    g_autoptr(GRand) random = g_rand_new_with_seed(5);
-    g_autoptr(GString) text = g_string_new(NULL);
-    enum {
-        LINES = 2000
-    };
-    int expected[LINES + 1], open[LINES], depth = 0;
-    for (int line = 1; line <= LINES; line++) {
-        int choice = depth > LINES - line - 1 ? 1 : g_rand_int_range(random, 0, 3);
-        if (choice == 0) {
-            open[depth++] = line;
-        }
-        expected[line] = depth > 0 ? open[depth - 1] : 0;
-        g_string_append(text, choice == 0            ? "for (;;) {\n"
-                              : choice == 1 && depth ? "}\n"
-                                                     : "f();\n");
-        depth -= choice == 1 && depth > 0;
-    }
-    g_autoptr(GArray) statements = ov_loop_statements_of_c(text->str);
-    ov_loop_statements_nest(statements);
-    for (int line = 1; line <= LINES; line++) {
-        const OvLoopStatement *statement = ov_loop_statement_at(statements, line);
-        assert_int_equal(statement ? statement->line : 0, expected[line]);
-    }
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(keeps_the_failure_of_gccs_first_mode),
         cmocka_unit_test(joins_llvms_complaints_to_their_loop),
         cmocka_unit_test(survives_damaged_remarks),
-        cmocka_unit_test(finds_the_innermost_statement_of_any_line),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
