@@ -11,13 +11,13 @@ enum {
 
 static void assert_sound(const char *database)
 {
-    assert_answer(database, "PRAGMA integrity_check", "ok");
-    assert_answer(database, "PRAGMA foreign_key_check", "");
-    assert_answer(database,
-                  "SELECT group_concat(study) FROM study WHERE state = 'complete' AND "
-                  "(recommendation IS NULL OR runs != (SELECT count(*) FROM run WHERE run.study = "
-                  "study.study))",
-                  "");
+    assert_query(database, "PRAGMA integrity_check", "ok");
+    assert_query(database, "PRAGMA foreign_key_check", "");
+    assert_query(database,
+                 "SELECT group_concat(study) FROM study WHERE state = 'complete' AND "
+                 "(recommendation IS NULL OR runs != (SELECT count(*) FROM run WHERE run.study = "
+                 "study.study))",
+                 "");
 }
 
 /* `cat` ends when the last of ovadvise's processes has. A new macro each time makes new builds, and

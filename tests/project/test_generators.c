@@ -15,8 +15,7 @@ static const char CMAKE_LISTS[] = "cmake_minimum_required(VERSION 3.16)\n"
 
 static void cmake_is_configured_afresh_for_another_compiler(void **state)
 {
-    write_file("main.c", MAIN_C);
-    write_file("kernel.c", KERNEL_C);
+    write_sources();
     write_file("CMakeLists.txt", CMAKE_LISTS);
     char *build = "mkdir out && cd out && cmake -G Ninja .. -DSIZE=1000 "
                   "-DCMAKE_BUILD_TYPE=RelWithDebInfo && cmake --build .";
@@ -82,8 +81,7 @@ static void a_configured_automake_tree_is_cleaned_and_not_configured_again(void 
     if (!autoreconf) {
         skip();
     }
-    write_file("main.c", MAIN_C);
-    write_file("kernel.c", KERNEL_C);
+    write_sources();
     write_file("configure.ac", "AC_INIT([sums], [1])\nAM_INIT_AUTOMAKE([foreign])\nAC_PROG_CC\n"
                                "AC_OPENMP\nAC_DEFINE([SIZE], [1000])\nAC_CONFIG_FILES([Makefile])\n"
                                "AC_OUTPUT\n");

@@ -4,12 +4,6 @@
 
 #include <unistd.h>
 
-static void write_sources(void)
-{
-    write_file("main.c", MAIN_C);
-    write_file("kernel.c", KERNEL_C);
-}
-
 static void libraries_and_generated_sources_of_a_built_tree_get_the_flags(void **state)
 {
     write_file("src/main.c", MAIN_C);
@@ -42,8 +36,8 @@ static void libraries_and_generated_sources_of_a_built_tree_get_the_flags(void *
                         "make -B 'OPT=-O3 -ffast-math'");
     assert_string_equal(text_at(result.json, "program.name"), "app");
     assert_non_null(item_with(result.json, "source_loops", "file", "/include/kernel.h"));
-    assert_null(item_with(result.json, "warnings", "code", "not_rebuilt"));
-    assert_null(item_with(result.json, "warnings", "code", "missing_header"));
+    assert_null(warning_of(&result, "not_rebuilt"));
+    assert_null(warning_of(&result, "missing_header"));
 }
 
 static void a_hard_coded_compiler_is_replaced_through_wrap(void **state)
@@ -51,7 +45,7 @@ static void a_hard_coded_compiler_is_replaced_through_wrap(void **state)
     write_sources();
     write_file("Makefile", "app: main.c kernel.c\n"
                            "\t/usr/bin/gcc -O1 -fopenmp -DSIZE=1000 main.c kernel.c -o app\n");
-    write_script("run.sh", "#!/bin/sh\nmkdir -p out && cd out && exec ../app\n");
+    write_script("run.sh", "mkdir -p out && cd out && exec ../app\n");
     g_auto(Result) result = TRY_FAST_MATH(*state, "clang", "--build", "make", "--run", "./run.sh");
     g_free(run_line(*state, "make"));
     g_autofree char *output = follow_advice(*state, &result);
@@ -123,8 +117,7 @@ static void a_slow_build_spares_cold_files_until_the_proof(void **state)
     write_file("cold.c", "int cold;\n");
     g_autofree char *journal = ov_host_make_directory(((Fixture *)*state)->host, "journal", NULL);
     g_autofree char *slow = g_strdup_printf(
-        "#!/bin/sh\ncase $1 in *cc1) sleep 1.5; echo \"$*\" >> %s/cold; esac; exec \"$@\"\n",
-        journal);
+        "case $1 in *cc1) sleep 1.5; echo \"$*\" >> %s/cold; esac; exec \"$@\"\n", journal);
     write_script("slow", slow);
     write_file("Makefile",
                "CFLAGS = -O2 -fopenmp\n"
@@ -133,9 +126,7 @@ static void a_slow_build_spares_cold_files_until_the_proof(void **state)
     g_auto(Result) result = TRY_FAST_MATH(*state, "gcc", "--flag-set", "-O1", "--flag-set", "-Os",
                                   "--budget", "60s", "--build", "make", "--run", "./app");
     assert_string_equal(text_at(result.json, "recommendation.verdict"), "faster");
-    assert_contains(
-        text_at(item_with(result.json, "warnings", "code", "hot_files_only"), "message"),
-        "only kernel.c.");
+    assert_contains(warning_of(&result, "hot_files_only"), "only kernel.c.");
     g_autofree char *compiled = run_line(*state, "cat %s/cold", journal);
     assert_contains(compiled, "-ffast-math");
     assert_lacks(compiled, "-O1");
@@ -158,7 +149,7 @@ static void a_profile_names_the_users_files_and_counts_operations(void **state)
     g_autofree char *own = g_build_filename(((Fixture *)*state)->directory, "src/flops.c", NULL);
     assert_string_equal(text_at(row, "file"), own);
     assert_between(number_at(row, "flops"), 2e8, 2e8);
-    assert_non_null(item_with(result.json, "warnings", "code", "no_openmp"));
+    assert_non_null(warning_of(&result, "no_openmp"));
     assert_lacks(result.out, "-fopenmp\"");
     assert_int_equal(access("app", F_OK), -1);
 }

@@ -2,14 +2,6 @@
 #include "support/projects.h"
 #include "support/shell.h"
 
-#define COMPILE "gcc -O2 -fopenmp -DSIZE=1000 "
-
-static void write_sources(void)
-{
-    write_file("main.c", MAIN_C);
-    write_file("kernel.c", KERNEL_C);
-}
-
 static void assert_refused(Fixture *fixture, char *build, char *run, int code, const char *words)
 {
     g_autofree char *before = tree_digest(fixture, ".");
@@ -106,8 +98,7 @@ static void code_that_flags_cannot_reach_is_named(void **state)
     g_free(run_line(*state, COMPILE "-c kernel.c && ar rcs libvendor.a kernel.o && rm kernel.?"));
     char *build = COMPILE "main.c -L. -lvendor -o app";
     g_auto(Result) result = TRY_FAST_MATH(*state, "gcc", "--run", "./app", "--build", build);
-    assert_contains(text_at(item_with(result.json, "warnings", "code", "not_rebuilt"), "message"),
-                    "libvendor.a");
+    assert_contains(warning_of(&result, "not_rebuilt"), "libvendor.a");
     assert_string_equal(text_at(result.json, "recommendation.verdict"), "no_gain");
 }
 

@@ -163,8 +163,7 @@ static void unlike_nodes_give_separate_studies(void **state)
                            "-Os", "--budget", "2s", "--slurm=-p mixed -a0-1");
     assert_int_equal(result.code, 0);
     assert_int_equal(json_array_size(at(result.json, "trials")), 2);
-    assert_contains(text_at(item_with(result.json, "warnings", "code", "unlike_nodes"), "message"),
-                    "what ran there is study 1");
+    assert_contains(warning_of(&result, "unlike_nodes"), "what ran there is study 1");
     g_auto(Result) other = ovadvise(*state, "report", "1", "--format", "json");
     assert_true(number_at(other.json, "machine.cores") != number_at(result.json, "machine.cores"));
     assert_string_equal(text_at(other.json, "trials.1.label"), "gcc -Os");

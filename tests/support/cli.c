@@ -88,6 +88,12 @@ char *query(const char *database, const char *sql)
     return answer;
 }
 
+void assert_query(const char *database, const char *sql, const char *expected)
+{
+    g_autofree char *answer = query(database, sql);
+    assert_string_equal(answer ? answer : "", expected);
+}
+
 json_t *at(json_t *root, const char *path)
 {
     g_auto(GStrv) steps = g_strsplit(path, ".", -1);
@@ -123,4 +129,10 @@ json_t *item_with(json_t *root, const char *path, const char *member, const char
         }
     }
     return NULL;
+}
+
+const char *warning_of(const Result *result, const char *code)
+{
+    json_t *warning = item_with(result->json, "warnings", "code", code);
+    return warning ? text_at(warning, "message") : NULL;
 }

@@ -27,6 +27,9 @@ char *database_path(Fixture *fixture);
 /* The first column of the first row, as text. */
 char *query(const char *database, const char *sql);
 
+/* Compares that; "" stands for none. */
+void assert_query(const char *database, const char *sql, const char *expected);
+
 /* A path such as "trials.0.variant.flags". The value must exist, though it may be null. */
 json_t *at(json_t *root, const char *path);
 const char *text_at(json_t *root, const char *path);
@@ -34,3 +37,6 @@ double number_at(json_t *root, const char *path);
 
 /* The first item of the array at `path` whose `member` contains `text`; NULL if there is none. */
 json_t *item_with(json_t *root, const char *path, const char *member, const char *text);
+
+/* The message of the warning with this code, or NULL. */
+const char *warning_of(const Result *result, const char *code);

@@ -1,5 +1,7 @@
 #include "support/faults.h"
 
+#include "support/schema.h"
+
 static const char SETTING[] =
     "unset CC CXX FC $(env | grep -Eo '^(G?OMP|KMP|MALLOC)_[A-Z_]*')\n"
     "export TOP=\"$PWD\" NOTES=\"$PWD\" TMPDIR=\"$PWD/tmp\" XDG_CACHE_HOME=\"$PWD/cache\"\n"
@@ -27,6 +29,7 @@ Result run_script(Fixture *fixture, const char *format, ...)
     assert_no_error(error);
     Result result = {ending.code, read_file("out"), read_file("err"), NULL};
     result.json = json_loads(result.out, 0, NULL);
+    check_json_at_exit(OV_WORDS(body), result.json);
     assert_lacks(result.err, "Sanitizer");
     assert_lacks(result.err, "runtime error");
     assert_lacks(result.err, "GLib");
@@ -67,16 +70,4 @@ void assert_verdict(const Result *result, const char *verdict)
     assert_lacks(result->err, "error:");
     assert_int_equal(result->code, 0);
     assert_string_equal(text_at(result->json, "recommendation.verdict"), verdict);
-}
-
-const char *warning_of(const Result *result, const char *code)
-{
-    json_t *warning = item_with(result->json, "warnings", "code", code);
-    return warning ? text_at(warning, "message") : NULL;
-}
-
-void assert_answer(const char *database, const char *sql, const char *expected)
-{
-    g_autofree char *answer = query(database, sql);
-    assert_string_equal(answer ? answer : "", expected);
 }

@@ -20,9 +20,3 @@ void assert_fails_with(const Result *result, const char *cause, const char *reme
 
 /* Exit code 0, and a recommendation with this verdict. */
 void assert_verdict(const Result *result, const char *verdict);
-
-/* The message of the warning with this code, or NULL. */
-const char *warning_of(const Result *result, const char *code);
-
-/* Compares the first column of the first row; "" stands for none. */
-void assert_answer(const char *database, const char *sql, const char *expected);

@@ -26,6 +26,12 @@ const char KERNEL_C[] = "#include <stdio.h>\n"
                         "    return sum;\n"
                         "}\n";
 
+void write_sources(void)
+{
+    write_file("main.c", MAIN_C);
+    write_file("kernel.c", KERNEL_C);
+}
+
 char *tree_digest(Fixture *fixture, const char *directory)
 {
     return run_line(fixture,

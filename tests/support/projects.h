@@ -7,6 +7,11 @@
 extern const char MAIN_C[];   /* calls kernel() */
 extern const char KERNEL_C[]; /* needs -DSIZE and OpenMP */
 
+#define COMPILE "gcc -O2 -fopenmp -DSIZE=1000 "
+
+/* Writes those two as main.c and kernel.c. */
+void write_sources(void);
+
 /* A study of one flag set under one compiler, as JSON. */
 #define TRY_FAST_MATH(fixture, compiler, ...)                                                      \
     ovadvise(fixture, "--compiler", compiler, "--flag-set", "-O3 -ffast-math", "--threads", "1",   \

@@ -1,5 +1,7 @@
 #include "support/stored.h"
 
+#include "base/files.h"
+
 #include <sqlite3.h>
 
 bool restore_database(const char *path, int version)
@@ -70,16 +72,9 @@ void set_text(char **member, const char *text)
     *member = g_strdup(text);
 }
 
-void assert_query(const char *database, const char *sql, const char *expected)
-{
-    g_autofree char *answer = query(database, sql);
-    assert_string_equal(answer ? answer : "NULL", expected);
-}
-
 char *file_digest(const char *path)
 {
-    g_autofree char *bytes = NULL;
-    gsize length = 0;
-    assert_true(g_file_get_contents(path, &bytes, &length, NULL));
-    return g_compute_checksum_for_data(G_CHECKSUM_SHA256, (guchar *)bytes, length);
+    char *digest = ov_file_digest(path, G_CHECKSUM_SHA256, NULL);
+    assert_non_null(digest);
+    return digest;
 }

@@ -19,5 +19,4 @@ OvStudy *made_up_study(const char *name, const char *started, double seconds);
 void save_with_runs(const char *database, OvStudy *study);
 
 void set_text(char **member, const char *text);
-void assert_query(const char *database, const char *sql, const char *expected);
 char *file_digest(const char *path);
