@@ -32,16 +32,6 @@ static guint32 read_tokens(const Labeller *labeller, const OvToken *tokens, guin
     return ov_tokens_say(labeller->text, labeller->vocabulary, tokens, count);
 }
 
-static bool has_word(const OvToken *tokens, guint count)
-{
-    for (guint i = 0; i < count; i++) {
-        if (tokens[i].kind == OV_TOKEN_WORD) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static bool has_number_or_span(const OvToken *tokens, guint count)
 {
     for (guint i = 0; i < count; i++) {
@@ -83,7 +73,7 @@ static void enter_line(Labeller *labeller, OvLine *line)
     for (guint i = 0; i < labeller->depth; i++) {
         line->section_says |= labeller->parents[i].says;
     }
-    if (!has_word(tokens, line->count)) {
+    if (!ov_tokens_have_word(tokens, line->count)) {
         return;
     }
     /* "Elapsed time: 0.3" is no heading for what happens to be indented below it. */
@@ -260,7 +250,7 @@ static void label_line(Labeller *labeller, OvLine *line)
         if ((context.label & OV_SAYS_MEMORY) && left > 0) {
             context.next_word = read_tokens(labeller, token + 1, MIN(left, 2));
         }
-        token->labelled = header || has_word(tokens + from, i - from);
+        token->labelled = header || ov_tokens_have_word(tokens + from, i - from);
         guint key = (line->shape * 131) + position++;
         if (header) {
             key =

@@ -41,17 +41,6 @@ static bool echoes_argument(const OvToken *token, const GArray *arguments)
     return false;
 }
 
-static bool has_words(const OvText *text, const OvLine *line)
-{
-    const OvToken *tokens = ov_line_tokens(text, line);
-    for (guint i = 0; i < line->count; i++) {
-        if (tokens[i].kind == OV_TOKEN_WORD) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static bool has_timings(const OvText *text)
 {
     for (guint i = 0; i < text->tokens->len; i++) {
@@ -186,7 +175,7 @@ OvSummary ov_summary_of(const OvReference *reference, char *const *arguments, bo
             has_aside = true;
             continue;
         }
-        scene.is_bare_line = !has_words(text, line);
+        scene.is_bare_line = !ov_tokens_have_word(tokens, line->count);
         has_rows |= scene.is_bare_line && line->numbers > 0;
         for (guint k = 0; k < line->count; k++) {
             has_aside |= tokens[k].aside != OV_ASIDE_NO;

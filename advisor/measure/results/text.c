@@ -19,6 +19,16 @@ bool ov_token_is_one_of(const OvText *text, const OvToken *token, const char *sy
            strchr(symbols, text->bytes[token->start]);
 }
 
+bool ov_tokens_have_word(const OvToken *tokens, guint count)
+{
+    for (guint i = 0; i < count; i++) {
+        if (tokens[i].kind == OV_TOKEN_WORD) {
+            return true;
+        }
+    }
+    return false;
+}
+
 guint32 ov_tokens_say(const OvText *text, OvVocabulary *vocabulary, const OvToken *tokens,
                       guint count)
 {

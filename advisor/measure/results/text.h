@@ -87,6 +87,8 @@ static inline bool ov_text_counts_workers(const OvText *text, double value)
 /* Whether the token is one character out of `symbols`. */
 bool ov_token_is_one_of(const OvText *text, const OvToken *token, const char *symbols);
 
+bool ov_tokens_have_word(const OvToken *tokens, guint count);
+
 /* The OvSays of `count` tokens in a row. */
 guint32 ov_tokens_say(const OvText *text, OvVocabulary *vocabulary, const OvToken *tokens,
                       guint count);

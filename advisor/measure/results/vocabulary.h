@@ -46,7 +46,6 @@ typedef enum {
     OV_SPAN_DATE,
     OV_SPAN_FILE_NAME,
     OV_SPAN_BANNER,
-    OV_SPAN_KINDS,
 } OvSpanKind;
 
 typedef struct OvVocabulary OvVocabulary;
