@@ -3,10 +3,12 @@
 #include "base/files.h"
 #include "base/words.h"
 #include "measure/checker.h"
+#include "measure/own_settings.h"
 #include "measure/piped_input.h"
 #include "measure/workdir.h"
 #include "model/warning.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -20,6 +22,7 @@ struct OvRunner {
     const OvWorkload *workload;
     OvWorkdir *workdir;
     OvChecker *checker;
+    OvOwnSettings *own_settings;
     OvJob *job; /* NULL without a launcher */
     char *stdout_path;
     char *stderr_path;
@@ -29,13 +32,15 @@ struct OvRunner {
     GPtrArray *warnings;
 };
 
-/* A copy, so that a pipe can be read again and again. */
+/* A pipe is copied, so that it can be read again and again. A file is taken by its real name: in
+ * another process, /dev/stdin and /dev/fd/3 are other files. */
 static bool keep_stdin(OvRunner *runner, const char *directory, GError **error)
 {
     g_autofree char *path =
         g_canonicalize_filename(runner->workload->stdin_file, runner->workload->directory);
-    if (g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
-        runner->stdin_path = g_steal_pointer(&path);
+    g_autofree char *real = realpath(path, NULL);
+    if (real && g_file_test(real, G_FILE_TEST_IS_REGULAR)) {
+        runner->stdin_path = g_steal_pointer(&real);
         return true;
     }
     runner->stdin_path = g_build_filename(directory, "stdin", NULL);
@@ -56,8 +61,9 @@ OvRunner *ov_runner_with_trees(OvHost *host, const OvTrees *trees, const OvWorkl
     runner->workload = workload;
     runner->warnings = warnings;
     runner->checker = ov_checker_new(workload->tolerance, workload->ignore, error);
+    runner->own_settings = runner->checker ? ov_own_settings_read(workload, error) : NULL;
     g_autofree char *streams =
-        runner->checker ? ov_host_make_directory(host, "streams", error) : NULL;
+        runner->own_settings ? ov_host_make_directory(host, "streams", error) : NULL;
     if (!streams || (workload->stdin_file && !keep_stdin(runner, streams, error))) {
         return NULL;
     }
@@ -78,6 +84,7 @@ void ov_runner_free(OvRunner *runner)
     if (runner) {
         ov_workdir_free(runner->workdir);
         ov_checker_free(runner->checker);
+        ov_own_settings_free(runner->own_settings);
         ov_job_free(runner->job);
         g_free(runner->stdout_path);
         g_free(runner->stderr_path);
@@ -265,6 +272,7 @@ OvRun *ov_runner_run(OvRunner *runner, const OvRunRequest *request, GError **err
     const OvRelocation *relocation = ov_workdir_relocation(runner->workdir);
     g_auto(GStrv) env = ov_relocate_environment(relocation);
     g_auto(GStrv) settings = settings_of(request->variant);
+    ov_own_settings_warn(runner->own_settings, settings, runner->warnings);
     ov_words_extend(&env, settings);
     ov_words_addf(&env, "TMPDIR=%s", runner->temporary);
     g_auto(GStrv) words =

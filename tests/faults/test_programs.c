@@ -67,6 +67,14 @@ static void standard_input_is_empty_unless_given(void **state)
     assert_verdict(&piped, "no_gain");
 }
 
+static void a_file_behind_a_descriptor_is_read_by_every_run(void **state)
+{
+    g_auto(Result) result =
+        run_script(*state, "echo four > in; read=\"$OV profile --run 'grep four' --stdin\"; eval "
+                           "\"$read /dev/stdin < in && $read /dev/fd/7 7< in\"");
+    assert_int_equal(result.code, 0);
+}
+
 /* Opening the pipe's other end returns once ovadvise has opened its own. */
 static void waiting_for_standard_input_can_be_interrupted(void **state)
 {
@@ -94,10 +102,23 @@ static void a_program_that_fills_the_disk_has_failed(void **state)
     assert_variant_failed(&variant, "crashed", "ran out of disk space");
 }
 
+static void a_program_that_gets_no_more_memory_has_failed(void **state)
+{
+    g_auto(Result) variant = run_script(*state, "FAULT=memory $OV main.c " TWO_BUILDS);
+    assert_variant_failed(&variant, "crashed", "signal 11");
+    assert_query("db",
+                 "SELECT DISTINCT peak_kib BETWEEN 100 << 10 AND 128 << 10 FROM runs WHERE signal",
+                 "1");
+    g_auto(Result) baseline = run_script(*state, "FAULT=memory " FAULTY_BASELINE);
+    assert_fails_with(&baseline, "signal 11", "--stdin");
+    assert_null(warning_of(&baseline, "large_stack"));
+}
+
 static void a_program_killed_for_its_memory_is_told_apart(void **state)
 {
-    g_auto(Result) result = run_script(*state, "FAULT=memory " FAULTY_BASELINE);
+    g_auto(Result) result = run_script(*state, "FAULT=memory-killed " FAULTY_BASELINE);
     assert_fails_with(&result, "out of memory", "smaller input");
+    assert_true(g_regex_match_simple(" at 1[0-2]\\d MiB", result.err, 0, 0));
 }
 
 /* The program only says that it took the memory, in a file that stands in for the kernel's. */
@@ -168,9 +189,11 @@ int main(void)
         fixture_test(a_huge_file_is_not_read),
         fixture_test(binary_output_is_compared_and_never_shown),
         fixture_test(standard_input_is_empty_unless_given),
+        fixture_test(a_file_behind_a_descriptor_is_read_by_every_run),
         fixture_test(waiting_for_standard_input_can_be_interrupted),
         fixture_test(endless_standard_input_is_refused),
         fixture_test(a_program_that_fills_the_disk_has_failed),
+        fixture_test(a_program_that_gets_no_more_memory_has_failed),
         fixture_test(a_program_killed_for_its_memory_is_told_apart),
         fixture_test(a_program_is_stopped_before_memory_runs_out),
         fixture_test(a_variant_that_fails_once_is_not_advised),

@@ -95,6 +95,16 @@ static void inherited_openmp_settings_are_kept_and_named(void **state)
     assert_contains(warning_of(&result, "threads_limited"), "OMP_THREAD_LIMIT=1");
 }
 
+static void settings_that_the_command_makes_are_refused_or_named(void **state)
+{
+    g_auto(Result) fixed = run_script(*state, "$OV scale --run 'OMP_NUM_THREADS=2 true'");
+    assert_contains(fixed.err, "pass --threads 2");
+    assert_int_equal(fixed.code, 2);
+    write_script("work/here/run", "export OMP_NUM_THREADS=3");
+    g_auto(Result) script = run_script(*state, "$OV profile --run ./run --threads 1 --format json");
+    assert_contains(warning_of(&script, "settings_overridden"), "./run sets OMP_NUM_THREADS");
+}
+
 /* It talks, as some do, and a compiler's answers must not be taken from its words. */
 static void an_inherited_preload_reaches_every_run(void **state)
 {
@@ -113,7 +123,7 @@ static void an_inherited_preload_reaches_every_run(void **state)
     assert_string_equal(text_at(result.json, "compilers.0.family"), "gcc");
     assert_int_equal(json_array_size(at(result.json, "source_loops")), 1);
     assert_contains(warning_of(&result, "inherited_settings"), "talker.so");
-    assert_answer("db", "SELECT group_concat(DISTINCT exit_code) FROM runs", "0");
+    assert_query("db", "SELECT group_concat(DISTINCT exit_code) FROM runs", "0");
     assert_true(g_str_has_prefix(result.err, "9 hello\n"));
     assert_lacks(result.err + 1, "9 hello");
 }
@@ -126,7 +136,7 @@ static void a_closed_pipe_or_stream_loses_nothing(void **state)
     g_auto(Result) closed = run_script(*state, "$OV main.c -v " ONE_BUILD
                                        "-o report.json <&- >&- 2>&- && cat report.json");
     assert_verdict(&closed, "no_gain");
-    assert_answer("db", "SELECT group_concat(state) FROM studies", "complete,complete");
+    assert_query("db", "SELECT group_concat(state) FROM studies", "complete,complete");
 }
 
 int main(void)
@@ -137,6 +147,7 @@ int main(void)
         fixture_test(decimal_commas_are_read_as_such_and_never_written),
         fixture_test(odd_paths_work_everywhere),
         fixture_test(inherited_openmp_settings_are_kept_and_named),
+        fixture_test(settings_that_the_command_makes_are_refused_or_named),
         fixture_test(an_inherited_preload_reaches_every_run),
         fixture_test(a_closed_pipe_or_stream_loses_nothing),
     };

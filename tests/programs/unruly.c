@@ -45,13 +45,16 @@ static void fill_disk(void)
     }
 }
 
+/* Takes real pages until it gets no more. Its own limit keeps the computer safe. */
 static void use_up_memory(void)
 {
-    setrlimit(RLIMIT_AS, &(struct rlimit){64 << 20, 64 << 20});
-    for (void **last = NULL, **next; (next = (void **)malloc(8192 * sizeof *next)); last = next) {
-        *next = (void *)last;
+    if (setrlimit(RLIMIT_AS, &(struct rlimit){128 << 20, 128 << 20}) != 0) {
+        exit(9);
     }
-    raise(SIGKILL); /* as the kernel would, without the limit */
+    for (void **last = NULL, **next; (next = (void **)malloc(sizeof block)); last = next) {
+        memset((void *)next, 1, sizeof block);
+        *(void *volatile *)next = (void *)last;
+    }
 }
 
 static void commit(const char *fault)
@@ -83,6 +86,10 @@ static void commit(const char *fault)
         fill_disk();
     } else if (strcmp(fault, "memory") == 0) {
         use_up_memory();
+        *(volatile char *)malloc(sizeof block) = 1; /* unchecked, as it usually is */
+    } else if (strcmp(fault, "memory-killed") == 0) {
+        use_up_memory();
+        raise(SIGKILL); /* as the kernel would, without the limit */
     }
 }
 

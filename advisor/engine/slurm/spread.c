@@ -2,6 +2,7 @@
 
 #include "base/words.h"
 #include "engine/bench/kernels.h"
+#include "measure/own_settings.h"
 #include "toolchain/sources.h"
 
 enum {
@@ -38,7 +39,8 @@ bool ov_spread_find(const OvRequest *request, OvSpread *spread, GError **error)
         spread->usual = MIN(1 + (spread->most - 1) / VARIANTS_IN_A_JOB, MOST_USUAL_JOBS);
     }
     g_autoptr(OvWorkload) program = ov_workload_copy(request->workload);
-    return !program->sources || ov_sources_prepare(program, error);
+    g_autoptr(OvOwnSettings) own = ov_own_settings_read(program, error);
+    return own && (!program->sources || ov_sources_prepare(program, error));
 }
 
 char *ov_spread_describe(const OvRequest *request, OvShare share)
