@@ -12,7 +12,7 @@ static void a_matrix_has_a_cell_for_each_variant_compiler_and_set(void **state)
         Result) result = run_ovadvise(*state, OV_WORDS(path),
                                  OV_WORDS("bench", "nbody", "--quick", "--compiler", "gcc,armclang",
                                           "--threads", "2", "--flag-set", "-O1", "--flag-set",
-                                          "-O2", "--budget", "8s", "--format", "json"));
+                                          "-O2", "--budget", "12s", "--format", "json"));
     assert_int_equal(result.code, 0);
     assert_int_equal(json_array_size(at(result.json, "trials")), 8);
     json_t *cell = at(result.json, "trials.7");
@@ -47,7 +47,7 @@ static void an_unfinished_bench_goes_on_and_its_roofs_place_loops(void **state)
         BENCH(*state, "fma-double", "triad-memory", "--compiler", "gcc", "--budget", "3s");
     assert_true(number_at(second.json, "study") == number_at(first.json, "study"));
     assert_string_equal(text_at(second.json, "state"), "complete");
-    assert_non_null(item_with(second.json, "warnings", "code", "resumed"));
+    assert_non_null(warning_of(&second, "resumed"));
     assert_true(number_at(second.json, "roofs.0.value") == number_at(first.json, "roofs.0.value"));
     assert_string_equal(text_at(second.json, "roofs.1.kernel"), "fma-double");
 
@@ -63,6 +63,50 @@ static void an_unfinished_bench_goes_on_and_its_roofs_place_loops(void **state)
     assert_between(number_at(point, "share") * number_at(point, "limit_gflops") /
                        number_at(point, "gflops"),
                    0.999, 1.001);
+}
+
+static void write_matrix(const char *value)
+{
+    g_autofree char *text =
+        g_strdup_printf("%%%%MatrixMarket matrix coordinate real general\n2 2 1\n1 1 %s\n", value);
+    write_file("a.mtx", text);
+}
+
+/* Leaves the bench as if it had been killed after its last kernel. */
+static bool matrix_bench_resumes(Fixture *fixture, char *setting)
+{
+    g_auto(Result) result =
+        run_ovadvise(fixture, OV_WORDS(setting),
+                     OV_WORDS("bench", "a.mtx", BRIEFLY, "--flag-set", "-O1", "--budget", "0.1s"));
+    assert_int_equal(json_array_size(at(result.json, "trials")), 3);
+    assert_int_equal(warning_of(&result, "inherited_settings") != NULL, setting != NULL);
+    g_autofree char *database = database_path(fixture);
+    g_free(query(database, "UPDATE study SET state = 'running' RETURNING study"));
+    return warning_of(&result, "resumed") != NULL;
+}
+
+static void another_matrix_or_setting_makes_another_bench(void **state)
+{
+    write_matrix("1.5");
+    assert_false(matrix_bench_resumes(*state, NULL));
+    assert_true(matrix_bench_resumes(*state, NULL));
+    write_matrix("2.5");
+    assert_false(matrix_bench_resumes(*state, NULL));
+    assert_false(matrix_bench_resumes(*state, "OMP_WAIT_POLICY=passive"));
+}
+
+static void the_budget_ends_a_kernel_that_has_begun(void **state)
+{
+    write_file("slow.c", "#include <unistd.h>\n__attribute__((constructor)) static void "
+                         "wait_long(void) { sleep(600); }\n");
+    g_free(run_tool(*state, OV_WORDS("gcc", "-c", "slow.c")));
+    g_autofree char *flags = g_strdup_printf("-O2 -Wl,%s/slow.o", ((Fixture *)*state)->directory);
+    g_auto(
+        Result) result = BENCH(*state, "stencil", "--compiler", "gcc", "--flag-set", "-O1", "--flag-set",
+                          flags, "--budget", "1s");
+    assert_string_equal(text_at(result.json, "state"), "out_of_time");
+    assert_contains(warning_of(&result, "budget_too_small"), "stencil was timed; raise --budget");
+    assert_int_equal(json_array_size(at(result.json, "trials")), 0);
 }
 
 static void bad_input_names_the_choices_or_the_line(void **state)
@@ -92,6 +136,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         fixture_test(a_matrix_has_a_cell_for_each_variant_compiler_and_set),
         fixture_test(an_unfinished_bench_goes_on_and_its_roofs_place_loops),
+        fixture_test(another_matrix_or_setting_makes_another_bench),
+        fixture_test(the_budget_ends_a_kernel_that_has_begun),
         fixture_test(bad_input_names_the_choices_or_the_line),
         fixture_test(a_cross_compiled_kernel_is_never_timed),
     };

@@ -1,14 +1,20 @@
 #include "engine/bench/bench.h"
 
+#include "base/files.h"
 #include "base/words.h"
 #include "engine/bench/cells.h"
 #include "engine/bench/kernels.h"
 #include "engine/bench/matrix.h"
+#include "engine/joining.h"
 #include "engine/knowledge/precedents.h"
 #include "machine/describe.h"
+#include "machine/inherited.h"
 
 /* Of the time for the kernels after it, what one may borrow to reach an interval. */
 static const double SLACK_SHARE = 0.15;
+
+/* What the first kernel gets under any budget, so that repeating a command gets somewhere. */
+static const double LEAST_FIRST_KERNEL_S = 10;
 
 typedef struct {
     OvRequest request;
@@ -17,6 +23,8 @@ typedef struct {
     GPtrArray *kernels;
     char *directory;
     char *matrix_file;
+    double deadline_s;
+    bool has_advanced; /* this command has timed a kernel */
 } Bench;
 
 static void clear_bench(Bench *bench)
@@ -29,6 +37,11 @@ static void clear_bench(Bench *bench)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Bench, clear_bench)
 
+static long threads_on_cores(const OvMachine *machine)
+{
+    return MIN(machine->cores, machine->usable_threads);
+}
+
 static GArray *threads_for(const Bench *bench, const OvKernel *kernel)
 {
     const OvMachine *machine = bench->workspace->study->machine;
@@ -36,7 +49,7 @@ static GArray *threads_for(const Bench *bench, const OvKernel *kernel)
         return g_array_copy((GArray *)bench->request.threads);
     }
     GArray *counts = g_array_new(FALSE, FALSE, sizeof(long));
-    long all = MIN(machine->cores, machine->usable_threads);
+    long all = threads_on_cores(machine);
     g_array_append_val(counts, all);
     bool is_latency = g_strcmp0(kernel->roof, "latency") == 0;
     if (all > 1 && !is_latency && (kernel->roof || !bench->request.quick)) {
@@ -54,9 +67,7 @@ static void describe(Bench *bench)
     g_clear_pointer(&program->executable, g_free);
     g_clear_pointer(&program->source_hash, g_free);
     g_free(program->name);
-
     program->name = g_strdup("kernels");
-
     for (guint i = 0; i < bench->kernels->len; i++) {
         ov_words_add(&program->arguments, ((OvKernel *)bench->kernels->pdata[i])->name);
     }
@@ -178,6 +189,21 @@ static void note_roofs(OvStudy *study, const OvKernel *kernel)
     }
 }
 
+/* Ends the bench if its time is up. */
+static bool is_out_of_time(const Bench *bench, const OvKernel *unfinished)
+{
+    OvStudy *study = bench->workspace->study;
+    if (ov_workspace_elapsed_s(bench->workspace) < bench->deadline_s) {
+        return false;
+    }
+    bool may_continue = bench->request.share.count == 0 && bench->has_advanced;
+    study->state = OV_STATE_OUT_OF_TIME;
+    ov_warn(study->warnings, "budget_too_small", "the budget ended before %s was timed; %s",
+            unfinished->name,
+            may_continue ? "the same command continues the bench" : "raise --budget");
+    return true;
+}
+
 static bool run_kernel(Bench *bench, guint index, GError **error)
 {
     OvWorkspace *workspace = bench->workspace;
@@ -196,13 +222,19 @@ static bool run_kernel(Bench *bench, guint index, GError **error)
                                bench->matrix_file,
                                threads,
                                own_s,
-                               SLACK_SHARE * (bench->request.budget_s - elapsed_s - own_s)};
+                               SLACK_SHARE * (bench->request.budget_s - elapsed_s - own_s),
+                               bench->deadline_s};
     g_autoptr(GError) failure = NULL;
     if (ov_matrix_run(&request, &failure)) {
         if (kernel->roof) {
             note_roofs(study, kernel);
         }
+        bench->has_advanced = true;
+        bench->deadline_s = bench->request.budget_s;
         ov_workspace_save(workspace);
+        return true;
+    }
+    if (!ov_host_stop_signal(workspace->host) && is_out_of_time(bench, kernel)) {
         return true;
     }
     /* One kernel's fault is no reason to lose the others; a fault in the user's file is. */
@@ -221,7 +253,9 @@ static bool is_same_bench(const OvStudy *a, const OvStudy *b)
     return g_str_equal(a->version, b->version) && ov_same_compilers(a, b) &&
            a->machine->usable_threads == b->machine->usable_threads &&
            ov_words_equal(a->program->arguments, b->program->arguments) &&
-           ov_words_equal(a->program->cflags, b->program->cflags);
+           g_strcmp0(a->program->source_hash, b->program->source_hash) == 0 &&
+           ov_words_equal(a->program->cflags, b->program->cflags) &&
+           ov_words_equal(a->machine->environment, b->machine->environment);
 }
 
 /* A database that cannot be read has nothing to continue; storing will say what is wrong. */
@@ -238,15 +272,9 @@ static void resume(OvWorkspace *workspace)
     study->builds = last->builds;
     study->runs = last->runs;
     study->baseline = g_steal_pointer(&last->baseline);
-    while (last->trials->len > 0) {
-        g_ptr_array_add(study->trials, g_ptr_array_steal_index(last->trials, 0));
-    }
-    while (last->roofs->len > 0) {
-        g_ptr_array_add(study->roofs, g_ptr_array_steal_index(last->roofs, 0));
-    }
-    while (last->precedents->len > 0) {
-        g_ptr_array_add(study->precedents, g_ptr_array_steal_index(last->precedents, 0));
-    }
+    ov_items_move(study->trials, last->trials);
+    ov_items_move(study->roofs, last->roofs);
+    ov_items_move(study->precedents, last->precedents);
     for (guint i = 0; i < last->warnings->len; i++) {
         const OvWarning *warning = last->warnings->pdata[i];
         if (g_str_equal(warning->code, "foreign_load")) {
@@ -267,26 +295,29 @@ static OvStudy *make_study(OvHost *host, const OvRequest *request, GError **erro
     }
     OvWorkspace *workspace = bench.workspace;
     OvStudy *study = workspace->study;
-    bool is_job = request->share.count > 0;
-    if (is_job) {
+    if (bench.matrix_file && !(study->program->source_hash =
+                                   ov_file_digest(bench.matrix_file, G_CHECKSUM_SHA256, error))) {
+        return NULL;
+    }
+    const GArray *given = request->threads;
+    ov_inherited_warn(study->machine,
+                      given->len > 0 ? g_array_index(given, long, 0)
+                                     : threads_on_cores(study->machine),
+                      study->warnings);
+    if (request->share.count > 0) {
         keep_share(&bench);
     } else {
         resume(workspace);
     }
     ov_workspace_open_store(workspace);
     g_autoptr(GError) failure = NULL;
-    for (guint i = 0; !failure && i < bench.kernels->len; i++) {
-        if (has_kernel(study, ((OvKernel *)bench.kernels->pdata[i])->name)) {
-            continue;
+    bench.deadline_s =
+        fmax(request->budget_s, ov_workspace_elapsed_s(workspace) + LEAST_FIRST_KERNEL_S);
+    for (guint i = 0; !failure && study->state == OV_STATE_RUNNING && i < bench.kernels->len; i++) {
+        const OvKernel *kernel = bench.kernels->pdata[i];
+        if (!has_kernel(study, kernel->name) && !is_out_of_time(&bench, kernel)) {
+            run_kernel(&bench, i, &failure);
         }
-        if (ov_workspace_elapsed_s(workspace) >= request->budget_s) {
-            study->state = OV_STATE_OUT_OF_TIME;
-            ov_warn(study->warnings, "budget_too_small", "the budget ended the bench before %s; %s",
-                    ((OvKernel *)bench.kernels->pdata[i])->name,
-                    is_job ? "raise --budget" : "the same command continues it");
-            break;
-        }
-        run_kernel(&bench, i, &failure);
     }
     return ov_workspace_finish(workspace, failure);
 }

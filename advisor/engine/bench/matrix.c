@@ -5,6 +5,7 @@
 #include "engine/bench/cells.h"
 #include "engine/bench/kernels.h"
 #include "engine/bench/lessons.h"
+#include "engine/joining.h"
 #include "engine/lineup.h"
 #include "engine/local_lab.h"
 #include "engine/proof.h"
@@ -33,7 +34,8 @@ typedef struct {
     GPtrArray *flags; /* GStrv, which choices borrow */
     GPtrArray *runs;  /* OvRun */
     long bytes, repetitions;
-    long first_round;                 /* of the timed ones */
+    long first_round; /* of the timed ones */
+    int whole_rounds;
     double operations, traffic_bytes; /* of one run */
     double wall_s;                    /* of the last run */
 } Matrix;
@@ -95,16 +97,37 @@ static void take_own_figures(Matrix *matrix, OvRun *run)
     }
 }
 
+static double until_deadline_s(const Matrix *matrix)
+{
+    return matrix->wanted->deadline_s - ov_workspace_elapsed_s(matrix->wanted->bench);
+}
+
+/* A step that the deadline cut short says nothing of the kernel. */
+static bool is_in_time(const Matrix *matrix, GError **error)
+{
+    return matrix->whole_rounds > 0 || until_deadline_s(matrix) > 0 ||
+           ov_fail(error, OV_ERROR_PROGRAM, "the budget has ended");
+}
+
+/* For the next step. Once there are results to keep, only whole rounds are left out. */
+static double limit_s(const Matrix *matrix, double patience_s)
+{
+    return matrix->whole_rounds > 0 ? patience_s
+                                    : CLAMP(until_deadline_s(matrix), SHORTEST_RUN_S, patience_s);
+}
+
 static OvRun *run_kernel(OvLab *lab, const OvContender *contender, OvPurpose purpose, long round,
                          double timeout_s, GError **error)
 {
     Matrix *matrix = ((OvWorkspace *)lab)->request->listener.context;
-    OvRun *run = ov_local_lab().run(lab, contender, purpose, round, timeout_s, error);
-    if (run) {
-        take_own_figures(matrix, run);
-        g_ptr_array_add(matrix->runs, ov_run_copy(run));
+    g_autoptr(OvRun) run =
+        ov_local_lab().run(lab, contender, purpose, round, limit_s(matrix, timeout_s), error);
+    if (!run || !is_in_time(matrix, error)) {
+        return NULL;
     }
-    return run;
+    take_own_figures(matrix, run);
+    g_ptr_array_add(matrix->runs, ov_run_copy(run));
+    return g_steal_pointer(&run);
 }
 
 /* Of the compilers that the user named, those that have Fortran. */
@@ -215,8 +238,8 @@ static bool size_runs(Matrix *matrix, GError **error)
     ov_workspace_announce(workspace, "Sizing");
     for (long repetitions = matrix->wanted->kernel->roof ? step : 2; run_s < SIZING_S;
          repetitions *= SIZING_GROWTH) {
-        OvRunRequest request = {baseline->binary, baseline->trial->variant, PATIENCE_S,
-                                OV_RESULTS_SKIP};
+        OvRunRequest request = {baseline->binary, baseline->trial->variant,
+                                limit_s(matrix, PATIENCE_S), OV_RESULTS_SKIP};
         g_autoptr(OvRun) run = set_repetitions(matrix, repetitions, error)
                         ? ov_runner_run(workspace->runner, &request, error)
                         : NULL;
@@ -250,12 +273,17 @@ static double wait_share(const OvProfile *profile)
     return all_s > 0 ? wait_s / all_s : NAN;
 }
 
-/* The first round warms up, and shows how long the threads wait. */
+/* The first round warms up, and shows how long the threads wait. It gives way to the timed ones. */
 static bool profile_round(Matrix *matrix, const GPtrArray *runners, GError **error)
 {
     OvContest *contest = matrix->workspace->contest;
+    double run_count = 0;
+    double round_s = round_weight(contest, &run_count) * matrix->wall_s;
+    if (matrix->wanted->kernel->roof || (FEWEST_ROUNDS + 1) * round_s > until_deadline_s(matrix)) {
+        return true;
+    }
     ov_workspace_announce(matrix->workspace, "Measuring the waits");
-    for (guint i = 0; !matrix->wanted->kernel->roof && i < runners->len; i++) {
+    for (guint i = 0; i < runners->len; i++) {
         OvContender *runner = runners->pdata[i];
         g_autoptr(GPtrArray) alone = ov_contender_alone(runner);
         if (runner->choice.threads > 1 &&
@@ -279,10 +307,11 @@ static bool time_cells(Matrix *matrix, GError **error)
     long first_round = matrix->first_round = contest->rounds;
     /* Only the clock ends the rounds, never what they show. */
     double round_s = 0;
-    for (int round = 0; round < wanted_rounds(matrix); round++) {
+    for (int round = 0; round < wanted_rounds(matrix); round = ++matrix->whole_rounds) {
         double start_s = seconds_left(matrix);
         double slack_s = round < OV_MIN_ROUNDS ? matrix->wanted->slack_s : 0;
-        if (round >= FEWEST_ROUNDS && round_s > start_s + slack_s) {
+        if ((round >= FEWEST_ROUNDS && round_s > start_s + slack_s) ||
+            (round > 0 && round_s > until_deadline_s(matrix))) {
             break;
         }
         g_autofree char *activity =
@@ -301,19 +330,15 @@ static bool time_cells(Matrix *matrix, GError **error)
     return true;
 }
 
-/* Ids and rounds go on from those of the kernels before. */
 static void hand_over(Matrix *matrix)
 {
     OvWorkspace *bench = matrix->wanted->bench;
     OvStudy *own = matrix->workspace->study;
-    long first_id = bench->study->trials->len;
     ov_contest_publish(matrix->workspace->contest);
     for (guint i = 0; i < own->trials->len; i++) {
-        OvTrial *trial = ov_trial_copy(own->trials->pdata[i]);
+        OvTrial *trial = own->trials->pdata[i];
         OvKernelCell *cell = trial->kernel;
-        trial->id += first_id;
-        trial->duplicate_of += trial->duplicate_of >= 0 ? first_id : 0;
-        cell->reference = first_id;
+        cell->reference = 0;
         cell->bytes = matrix->bytes;
         cell->repetitions = matrix->repetitions;
         if (trial->status == OV_STATUS_OK && trial->output != OV_MATCH_DIFFERENT) {
@@ -321,14 +346,9 @@ static void hand_over(Matrix *matrix)
             cell->gbytes =
                 matrix->traffic_bytes > 0 ? matrix->traffic_bytes / trial->seconds / 1e9 : NAN;
         }
-        g_ptr_array_add(bench->study->trials, trial);
     }
-    long first_round = bench->study->runs;
-    for (guint i = 0; i < matrix->runs->len; i++) {
-        OvRun *run = matrix->runs->pdata[i];
-        run->trial += first_id;
-        run->round += first_round;
-    }
+    ov_renumber(own->trials, matrix->runs, bench->study->trials->len, bench->study->runs);
+    ov_items_move(bench->study->trials, own->trials);
     bench->study->builds += own->builds;
     bench->study->baseline = bench->study->baseline ? bench->study->baseline
                                                     : ov_trial_copy(bench->study->trials->pdata[0]);
@@ -343,10 +363,10 @@ bool ov_matrix_run(const OvMatrixRequest *request, GError **error)
     }
     OvContest *contest = matrix.workspace->contest;
     ov_workspace_announce(matrix.workspace, "Building");
-    if (!ov_contest_build(contest, contest->contenders, PATIENCE_S * contest->contenders->len,
-                          error) ||
-        !ov_baseline_holds(contest, error) || !size_runs(&matrix, error) ||
-        !time_cells(&matrix, error)) {
+    if (!ov_contest_build(contest, contest->contenders,
+                          limit_s(&matrix, PATIENCE_S * contest->contenders->len), error) ||
+        !is_in_time(&matrix, error) || !ov_baseline_holds(contest, error) ||
+        !size_runs(&matrix, error) || !time_cells(&matrix, error)) {
         return false;
     }
     ov_workspace_announce(matrix.workspace, "Storing");
@@ -364,6 +384,6 @@ void ov_matrix_plan(const OvMatrixRequest *request, OvPlan *plan)
     g_auto(Matrix) matrix;
     if (open_matrix(&matrix, request, NULL)) {
         g_autoptr(OvPlan) own = ov_lineup_plan(matrix.workspace, request->kernel->name);
-        g_ptr_array_add(plan->stages, g_ptr_array_steal_index(own->stages, 0));
+        ov_items_move(plan->stages, own->stages);
     }
 }

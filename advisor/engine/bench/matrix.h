@@ -12,10 +12,11 @@ typedef struct {
     const GArray *threads; /* long, from most to fewest */
     double seconds;        /* what it should take */
     double slack_s;        /* what it may take beyond that, for enough rounds to have intervals */
+    double deadline_s;     /* on the bench's clock: no round begins that would end later */
 } OvMatrixRequest;
 
-/* Adds the trials and their runs only if the whole matrix was timed. A kernel that does not build
- * or run is OV_ERROR_PROGRAM. */
+/* Adds the trials and their runs only if every cell was timed. Fails if the kernel does not build
+ * or run, or if the deadline comes before the end of its first round. */
 bool ov_matrix_run(const OvMatrixRequest *request, GError **error);
 
 /* Adds its variants to the plan as one stage, unless no compiler can build it. */

@@ -1,6 +1,7 @@
 #include "engine/slurm/merge.h"
 
 #include "base/words.h"
+#include "engine/joining.h"
 #include "engine/knowledge/precedents.h"
 
 const char *ov_merge_obstacle(const OvStudy *a, const OvStudy *b)
@@ -32,51 +33,30 @@ const OvWarning *ov_merge_warning(GPtrArray *warnings, const char *code, const c
     return warnings->len > known ? warnings->pdata[known] : NULL;
 }
 
-/* Its trials and rounds go on from those of the whole. */
-static void renumber(OvParcel *part, const OvParcel *whole)
+static long next_round(const GPtrArray *runs)
 {
-    long first_id = whole->study->trials->len;
-    for (guint i = 0; i < part->study->trials->len; i++) {
-        OvTrial *trial = part->study->trials->pdata[i];
-        trial->id += first_id;
-        trial->duplicate_of += trial->duplicate_of >= 0 ? first_id : 0;
-        if (trial->kernel) {
-            trial->kernel->reference += first_id;
-        }
+    long next = 0;
+    for (guint i = 0; i < runs->len; i++) {
+        next = MAX(next, ((OvRun *)runs->pdata[i])->round + 1);
     }
-    long first_round = 0;
-    for (guint i = 0; i < whole->runs->len; i++) {
-        first_round = MAX(first_round, ((OvRun *)whole->runs->pdata[i])->round + 1);
-    }
-    for (guint i = 0; i < part->runs->len; i++) {
-        OvRun *run = part->runs->pdata[i];
-        run->trial += first_id;
-        run->round += first_round;
-    }
-}
-
-static void move_items(GPtrArray *to, GPtrArray *from)
-{
-    while (from->len > 0) {
-        g_ptr_array_add(to, g_ptr_array_steal_index(from, 0));
-    }
+    return next;
 }
 
 /* Each job began with the same knowledge base, so all gave their study the same id. */
 static void append(OvParcel *whole, OvParcel *part)
 {
-    renumber(part, whole);
     OvStudy *study = whole->study;
     OvStudy *more = part->study;
+    ov_renumber(more->trials, part->runs, study->trials->len, next_round(whole->runs));
     if (study->trials->len == 0 && more->baseline) {
         ov_trial_free(study->baseline);
         study->baseline = g_steal_pointer(&more->baseline);
     }
-    move_items(study->trials, more->trials);
-    move_items(study->roofs, more->roofs);
-    move_items(study->precedents, more->precedents);
-    move_items(whole->runs, part->runs);
-    move_items(whole->links, part->links);
+    ov_items_move(study->trials, more->trials);
+    ov_items_move(study->roofs, more->roofs);
+    ov_items_move(study->precedents, more->precedents);
+    ov_items_move(whole->runs, part->runs);
+    ov_items_move(whole->links, part->links);
     for (guint i = 0; i < more->warnings->len; i++) {
         const OvWarning *warning = more->warnings->pdata[i];
         ov_merge_warning(study->warnings, warning->code, warning->message);
