@@ -1,6 +1,7 @@
 /* Reading and changing compiler calls, build commands and paths. Nothing is built. */
 #include "engine/project/build_command.h"
 #include "engine/project/invocation.h"
+#include "engine/project/names.h"
 #include "measure/workdir/relocation.h"
 #include "support/support.h"
 
@@ -191,6 +192,17 @@ static void a_path_from_the_home_directory_is_relocated_too(void **state)
     ov_mirror_free(mirror);
 }
 
+static void a_long_list_of_names_tells_what_it_leaves_out(void **state)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    assert_null(ov_names_phrase(names));
+    for (char **name = OV_WORDS("a", "a", "b", "c", "d", "e", "f", "b", "g"); *name; name++) {
+        g_ptr_array_add(names, *name);
+    }
+    g_autofree char *phrase = ov_names_phrase(names);
+    assert_string_equal(phrase, "a, b, c, d, e and 2 more");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -199,6 +211,7 @@ int main(void)
         cmocka_unit_test(an_override_spares_values_and_the_projects_openmp),
         cmocka_unit_test(calls_are_alike_exactly_if_their_last_flags_are),
         cmocka_unit_test(arguments_go_to_the_end_of_the_last_step),
+        cmocka_unit_test(a_long_list_of_names_tells_what_it_leaves_out),
         fixture_test(only_whole_paths_in_a_place_are_relocated_and_only_once),
         fixture_test(a_path_from_the_home_directory_is_relocated_too),
     };

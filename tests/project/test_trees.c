@@ -5,14 +5,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define COMPILE "gcc -O2 -fopenmp -DSIZE=1000 "
-
-static void write_sources(void)
-{
-    write_file("main.c", MAIN_C);
-    write_file("kernel.c", KERNEL_C);
-}
-
 static void two_names_of_a_file_stay_one_and_large_data_stays_in_place(void **state)
 {
     write_sources();
@@ -34,11 +26,9 @@ static void two_names_of_a_file_stay_one_and_large_data_stays_in_place(void **st
     assert_string_equal(after, before);
     g_autofree char *output = follow_advice(*state, &result);
     assert_contains(output, "built fast");
-    assert_contains(
-        text_at(item_with(result.json, "warnings", "code", "directory_in_place"), "message"),
-        "/data leads");
-    assert_null(item_with(result.json, "warnings", "code", "not_rebuilt"));
-    assert_null(item_with(result.json, "warnings", "code", "tree_changed"));
+    assert_contains(warning_of(&result, "directory_in_place"), "/data leads");
+    assert_null(warning_of(&result, "not_rebuilt"));
+    assert_null(warning_of(&result, "tree_changed"));
 }
 
 static void a_script_that_composes_the_users_path_is_led_away_refused_or_noticed(void **state)
@@ -46,7 +36,7 @@ static void a_script_that_composes_the_users_path_is_led_away_refused_or_noticed
     write_sources();
     g_autofree char *parent = g_path_get_dirname(((Fixture *)*state)->directory);
     g_autofree char *name = g_path_get_basename(((Fixture *)*state)->directory);
-    g_autofree char *script = g_strdup_printf("#!/bin/sh\nup=%s; top=$up/%s\n"
+    g_autofree char *script = g_strdup_printf("up=%s; top=$up/%s\n"
                                               "case $1 in\n"
                                               "build) cd $top; echo '#define SIZE 1000' > size.h\n"
                                               "  gcc -O2 -fopenmp -include size.h *.c -o app;;\n"
@@ -66,8 +56,7 @@ static void a_script_that_composes_the_users_path_is_led_away_refused_or_noticed
     g_auto(
         Result) noticed = ovadvise(*state, "profile", "--format", "json", "--build", "./do build",
                               "--run", "./do copy");
-    assert_contains(text_at(item_with(noticed.json, "warnings", "code", "tree_changed"), "message"),
-                    "saved changed");
+    assert_contains(warning_of(&noticed, "tree_changed"), "saved changed");
     assert_int_equal(json_array_size(at(noticed.json, "program.inputs")), 0);
     assert_int_equal(access("size.h", F_OK), -1);
 }
@@ -78,6 +67,16 @@ static char *command_for_fast_math(Fixture *fixture, char *build, char *run)
     g_auto(Result) plan = ovadvise(fixture, BRIEFLY, "--dry-run", "--baseline", "-O3 -ffast-math",
                            "--build", build, "--run", run);
     return g_strdup(text_at(plan.json, "build_command"));
+}
+
+static void installed_directories_and_odd_files_stay_out_of_the_way(void **state)
+{
+    write_sources();
+    g_autofree char *prefix = ov_host_make_directory(((Fixture *)*state)->host, "prefix", NULL);
+    g_free(run_line(*state, "truncate -s 5G %s/libhuge.a && mkfifo make.pipe", prefix));
+    g_autofree char *build = g_strdup_printf(COMPILE "main.c kernel.c -L %s -o app", prefix);
+    g_autofree char *command = command_for_fast_math(*state, build, "./app");
+    assert_contains(command, build);
 }
 
 static void each_make_that_is_needed_builds_again(void **state)
@@ -112,8 +111,7 @@ static void a_command_that_lets_a_built_in_rule_compile_is_not_offered(void **st
 
 static void a_makefile_that_never_ends_under_b_is_cleaned_instead(void **state)
 {
-    write_file("main.c", MAIN_C);
-    write_file("kernel.c", KERNEL_C);
+    write_sources();
     write_file("Makefile", "CFLAGS = -O2 -fopenmp -DSIZE=1000\n"
                            "app: main.o kernel.o; $(CC) $(CFLAGS) $^ -o $@\n"
                            "clean: ; rm -f *.o\n"
@@ -130,6 +128,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         fixture_test(two_names_of_a_file_stay_one_and_large_data_stays_in_place),
         fixture_test(a_script_that_composes_the_users_path_is_led_away_refused_or_noticed),
+        fixture_test(installed_directories_and_odd_files_stay_out_of_the_way),
         fixture_test(each_make_that_is_needed_builds_again),
         fixture_test(a_makefile_that_never_ends_under_b_is_cleaned_instead),
         fixture_test(a_command_that_lets_a_built_in_rule_compile_is_not_offered),

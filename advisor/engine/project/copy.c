@@ -69,6 +69,12 @@ static GStrv all_matches(const char *pattern, const char *text)
     return found;
 }
 
+/* As in `-L /usr/lib` and `--prefix /opt`: no part of the project, and often huge. */
+static bool names_installation(const char *option, const char *path)
+{
+    return g_path_is_absolute(path) && ov_word_among(option, "-I -L -isystem --prefix");
+}
+
 /* The directories in commands such as `cmake ..`, `make -C ../src` and `/src/configure`. */
 static GStrv named_directories(const OvWorkload *program)
 {
@@ -79,7 +85,7 @@ static GStrv named_directories(const OvWorkload *program)
     for (char **word = words; word && *word; word++) {
         g_auto(
             GStrv) name = all_matches("^(?:-[SBC]|--directory=)?([^-].*?)(?:/configure)?[;)]?$", *word);
-        if (!name) {
+        if (!name || (word > words && names_installation(word[-1], *name))) {
             continue;
         }
         g_autofree char *path = g_canonicalize_filename(*name, at);
@@ -94,11 +100,15 @@ static GStrv named_directories(const OvWorkload *program)
     return named;
 }
 
+/* "" for what cannot be a build file, such as a pipe or a large input. */
 static char *text_of(const char *directory, const char *name)
 {
     g_autofree char *path = g_build_filename(directory, name, NULL);
     char *text = NULL;
-    return g_file_get_contents(path, &text, NULL, NULL) ? text : g_strdup("");
+    struct stat status;
+    bool may_read =
+        stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size <= LARGEST_TEXT_BYTES;
+    return may_read && g_file_get_contents(path, &text, NULL, NULL) ? text : g_strdup("");
 }
 
 /* A directory that CMake or configure has set up knows where its sources are. */

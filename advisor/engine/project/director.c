@@ -107,7 +107,7 @@ static bool move_files(const char *shelf, const OvInvocation *invocation, bool f
 static bool suits_shelf(const OvBuildPlan *plan, const OvInvocation *invocation)
 {
     if (!plan->shelf || !invocation->sources || !invocation->output ||
-        invocation->purpose == OV_INVOKED_TO_ASK || ov_invocation_is_probe(invocation)) {
+        !ov_invocation_builds(invocation)) {
         return false;
     }
     g_autofree char *dependencies = dependency_file(invocation);
@@ -203,9 +203,8 @@ static GStrv next_order(Director *director, Task *task, const OvShimArrival *arr
 /* Intel's and NVIDIA's compilers optimize less, or not at all, when given -g. */
 static bool takes_debug_flag(const OvInvocation *call)
 {
-    return call->purpose != OV_INVOKED_TO_ASK && !ov_invocation_is_probe(call) &&
-           g_regex_match_simple("(gcc|g\\+\\+|gfortran|clang)[^/]*$", call->executable, G_REGEX_RAW,
-                                0);
+    return ov_invocation_builds(call) && g_regex_match_simple("(gcc|g\\+\\+|gfortran|clang)[^/]*$",
+                                                              call->executable, G_REGEX_RAW, 0);
 }
 
 static GStrv begin(Director *director, OvShimArrival *arrival)

@@ -5,13 +5,13 @@
 #include "binary/marks.h"
 #include "binary/module.h"
 #include "engine/project/copy.h"
+#include "engine/project/names.h"
 #include "engine/project/trespass.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    MOST_PROGRAMS_TOLD = 6,
     LAST_WORDS_LINES = 8,
 };
 
@@ -46,12 +46,12 @@ static void choose(OvProject *project, char *path)
 
 static char *built_programs(const OvProject *project)
 {
-    g_auto(GStrv) names = NULL;
-    for (size_t i = 0; project->programs[i] && i < MOST_PROGRAMS_TOLD; i++) {
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; project->programs[i]; i++) {
         g_autofree char *name = ov_workload_relative(project->program, project->programs[i]);
-        ov_words_addf(&names, "%s%s", *name == '/' ? "" : "./", name);
+        g_ptr_array_add(names, g_strconcat(*name == '/' ? "" : "./", name, NULL));
     }
-    return g_strjoinv(", ", names);
+    return ov_names_phrase(names);
 }
 
 /* The file in the copy that the first word of --run names; NULL if there is none. */
@@ -137,7 +137,7 @@ static bool is_compilation(const OvShimArrival *arrival)
     }
     g_autoptr(
         OvInvocation) call = ov_invocation_new(arrival->executable, arrival->directory, arrival->argv);
-    return call->sources && call->purpose != OV_INVOKED_TO_ASK && !ov_invocation_is_probe(call);
+    return call->sources && ov_invocation_builds(call);
 }
 
 static char *strange_library(const OvProject *project, pid_t pid)

@@ -134,6 +134,11 @@ bool ov_invocation_is_probe(const OvInvocation *invocation)
             matches("/(conftest[^/]*|meson-private/.*)$|^/dev/null$", invocation->output));
 }
 
+bool ov_invocation_builds(const OvInvocation *invocation)
+{
+    return invocation->purpose != OV_INVOKED_TO_ASK && !ov_invocation_is_probe(invocation);
+}
+
 bool ov_is_openmp_flag(const char *flag)
 {
     return matches("^-(f?i?openmp|qopenmp|mp)(=.*)?$", flag);

@@ -42,6 +42,9 @@ const char *ov_invocation_value(const OvInvocation *invocation, const char *opti
 /* Whether it only tries out the compiler, as CMake and configure do. */
 bool ov_invocation_is_probe(const OvInvocation *invocation);
 
+/* Whether it compiles or links a part of the project. */
+bool ov_invocation_builds(const OvInvocation *invocation);
+
 bool ov_is_openmp_flag(const char *flag);
 
 /* What a variant changes in each call. */

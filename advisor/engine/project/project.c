@@ -5,6 +5,7 @@
 #include "binary/marks.h"
 #include "engine/project/copy.h"
 #include "engine/project/make_recipes.h"
+#include "engine/project/names.h"
 #include "engine/project/units.h"
 #include "model/warning.h"
 #include "toolchain/sources.h"
@@ -14,7 +15,6 @@
 
 enum {
     FAILURE_LINES = 20,
-    MOST_NAMES_TOLD = 4,
 };
 
 OvProject *ov_project_new(OvHost *host, OvWorkload *program, GError **error)
@@ -193,13 +193,10 @@ static void note_build_system(OvProject *project)
     }
 }
 
-static void add_name(const OvProject *project, GStrv *names, const char *copy)
+static void add_name(const OvProject *project, GPtrArray *names, const char *copy)
 {
     g_autofree char *own = ov_unrelocate(ov_workdir_relocation(project->workdir), copy);
-    g_autofree char *name = ov_workload_relative(project->program, own);
-    if (!ov_words_contain(*names, name) && ov_words_count(*names) < MOST_NAMES_TOLD) {
-        ov_words_add(names, name);
-    }
+    g_ptr_array_add(names, ov_workload_relative(project->program, own));
 }
 
 /* The files that a link reads, those behind -l among them. */
@@ -234,12 +231,12 @@ static bool is_output(const GPtrArray *invocations, const char *object)
 static void warn_of_unreached(const OvProject *project, const GPtrArray *written,
                               GPtrArray *warnings)
 {
-    g_auto(GStrv) names = NULL;
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < project->invocations->len; i++) {
         g_auto(GStrv) files = linked_files(project->invocations->pdata[i]);
         for (char **file = files; file && *file; file++) {
             if (ov_is_left_over(*file)) {
-                add_name(project, &names, *file);
+                add_name(project, names, *file);
             }
         }
     }
@@ -247,11 +244,11 @@ static void warn_of_unreached(const OvProject *project, const GPtrArray *written
         const char *path = written->pdata[i];
         if (g_regex_match_simple("^(?!.*/CMakeFiles/(?!.*\\.dir/)).*\\.o$", path, G_REGEX_RAW, 0) &&
             !is_output(project->invocations, path)) {
-            add_name(project, &names, path);
+            add_name(project, names, path);
         }
     }
-    if (names) {
-        g_autofree char *list = g_strjoinv(", ", names);
+    g_autofree char *list = ov_names_phrase(names);
+    if (list) {
         ov_warn(warnings, "not_rebuilt",
                 "no compiler was seen to make %s, so that code is the same in every variant. If "
                 "the project has its source, let --build clean first and keep LD_PRELOAD",

@@ -4,6 +4,7 @@
 #include "engine/project/build_command.h"
 #include "engine/project/copy.h"
 #include "engine/project/make_recipes.h"
+#include "engine/project/names.h"
 #include "engine/project/rehearsal.h"
 #include "engine/project/variant_build.h"
 #include "source/syntax.h"
@@ -11,7 +12,6 @@
 #include <string.h>
 
 static const double USUAL_REHEARSALS = 4;
-static const size_t MOST_NAMES_TOLD = 4;
 
 double ov_recipes_cost_s(const OvProject *project)
 {
@@ -217,9 +217,9 @@ void ov_project_name_unbuilt_users(const OvProject *project, const GPtrArray *pa
     for (guint i = 0; i < project->units->len; i++) {
         g_hash_table_add(built, ((OvUnit *)project->units->pdata[i])->source);
     }
-    g_auto(GStrv) names = NULL;
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     const GPtrArray *items = project->trees.items;
-    for (guint i = 0; i < items->len && ov_words_count(names) < MOST_NAMES_TOLD; i++) {
+    for (guint i = 0; i < items->len; i++) {
         const OvSurveyed *item = items->pdata[i];
         g_autofree char *text = NULL;
         if (item->target || ov_language_of(item->path) == OV_LANGUAGE_COUNT ||
@@ -227,15 +227,14 @@ void ov_project_name_unbuilt_users(const OvProject *project, const GPtrArray *pa
             !g_file_get_contents(item->path, &text, NULL, NULL)) {
             continue;
         }
-        g_autofree char *name = ov_workload_relative(project->program, item->path);
-        for (guint k = 0; k < patched->len && !ov_words_contain(names, name); k++) {
+        for (guint k = 0; k < patched->len; k++) {
             if (includes(text, ((const OvFile *)patched->pdata[k])->path)) {
-                ov_words_add(&names, name);
+                g_ptr_array_add(names, ov_workload_relative(project->program, item->path));
             }
         }
     }
-    if (names) {
-        g_autofree char *list = g_strjoinv(", ", names);
+    g_autofree char *list = ov_names_phrase(names);
+    if (list) {
         ov_words_addf(caveats,
                       "the patch changes a header of %s, which --build does not compile; adapt "
                       "that yourself",

@@ -1,14 +1,13 @@
 #include "engine/project/trespass.h"
 
 #include "base/home.h"
-#include "base/words.h"
+#include "engine/project/names.h"
 #include "model/warning.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
 enum {
-    MOST_NAMES_TOLD = 4,
     FRESH_S = 2,
 };
 
@@ -52,21 +51,20 @@ void ov_warn_of_changes(const OvProject *project, const char *database, GPtrArra
     }
     g_autoptr(GPtrArray) items =
         ov_survey_places(trees->places, ov_mirror_scratch(ov_workdir_mirror(project->workdir)));
-    g_auto(GStrv) names = NULL;
-    for (guint i = 0; i < items->len && ov_words_count(names) < MOST_NAMES_TOLD; i++) {
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < items->len; i++) {
         const OvSurveyed *item = items->pdata[i];
         g_autofree char *name = ov_workload_relative(project->program, item->path);
         /* Hidden files are those of editors, and our own. So are the database's companions. */
         if (!(store && g_str_has_prefix(item->path, store)) &&
             !(cache && ov_path_is_within(item->path, cache)) &&
             !g_regex_match_simple("(^|/)\\.[^/]*(/|$)", name, G_REGEX_RAW, 0) &&
-            has_changed(project, g_hash_table_lookup(before, item->path), &item->status) &&
-            !ov_words_contain(names, name)) {
-            ov_words_add(&names, name);
+            has_changed(project, g_hash_table_lookup(before, item->path), &item->status)) {
+            g_ptr_array_add(names, g_steal_pointer(&name));
         }
     }
-    if (names) {
-        g_autofree char *list = g_strjoinv(", ", names);
+    g_autofree char *list = ov_names_phrase(names);
+    if (list) {
         ov_warn(warnings, "tree_changed",
                 "%s changed in your own tree during the study. If --build or --run wrote that, it "
                 "was not checked: let them use relative paths, which stay in the private copy",

@@ -20,8 +20,7 @@ bool ov_wrap_build(OvHost *host, char *const *argv, const char *driver, OvOverri
     bool has_compiled = false;
     for (guint i = 0; calls && i < calls->len; i++) {
         const OvInvocation *call = calls->pdata[i];
-        has_compiled |=
-            call->sources && call->purpose != OV_INVOKED_TO_ASK && !ov_invocation_is_probe(call);
+        has_compiled |= call->sources && ov_invocation_builds(call);
     }
     return calls &&
            (has_compiled || ending->code != 0 ||
