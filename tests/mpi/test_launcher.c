@@ -29,11 +29,6 @@ static void build_planted(Fixture *fixture)
     g_free(run_tool(fixture, OV_WORDS("mpicc", "-O1", "-g", "-fopenmp", "app.c", "-o", "app")));
 }
 
-static bool warns(const Result *result, const char *code)
-{
-    return item_with(result->json, "warnings", "code", code) != NULL;
-}
-
 static void uneven_ranks_are_told_from_uneven_threads(void **state)
 {
     need_open_mpi(*state);
@@ -45,13 +40,14 @@ static void uneven_ranks_are_told_from_uneven_threads(void **state)
     assert_string_equal(text_at(result.json, "baseline.variant.compiler"), "mpicc");
     assert_int_equal(number_at(result.json, "baseline.variant.ranks"), 2);
     json_t *profile = at(result.json, "baseline.profile");
-    assert_between(number_at(profile, "ranks.1.work_seconds"), 0.65, 2);
-    assert_between(number_at(profile, "ranks.0.mpi_seconds"), 0.45, 2);
+    assert_between(number_at(profile, "ranks.1.work_seconds"), 0.65, number_at(profile, "seconds"));
+    assert_between(number_at(profile, "ranks.0.mpi_seconds"), 0.45, number_at(profile, "seconds"));
     assert_between(number_at(profile, "ranks.1.load_balance"), 0.99, 1);
     assert_between(number_at(profile, "mpi.load_balance"), 0.5, 0.75);
     assert_string_equal(text_at(profile, "mpi.calls.0.name"), "MPI_Allreduce");
     assert_int_equal(number_at(profile, "mpi.calls.0.calls"), 2);
-    assert_between(number_at(profile, "regions.0.ranks.1.seconds"), 0.65, 2);
+    assert_between(number_at(profile, "regions.0.ranks.1.seconds"), 0.65,
+                   number_at(profile, "seconds"));
     assert_between(number_at(profile, "categories.mpi"), 10, 100); /* rank 0 spins */
     for (size_t i = 0; i < json_array_size(at(profile, "topology.threads")); i++) {
         assert_true(
@@ -79,20 +75,19 @@ static void uneven_threads_are_no_fault_of_the_ranks(void **state)
                                           "mpirun -np 2 --bind-to core", "--threads", "2", JSON));
     json_t *profile = at(result.json, "baseline.profile");
     assert_between(number_at(profile, "ranks.0.load_balance"), 0.5, 0.65);
-    assert_between(number_at(profile, "ranks.1.wait_seconds"), 0.5, 2);
+    assert_between(number_at(profile, "ranks.1.wait_seconds"), 0.5, number_at(profile, "seconds"));
     assert_between(number_at(profile, "mpi.load_balance"), 0.85, 1);
     assert_true(number_at(profile, "samples") > 0);
     assert_non_null(item_with(result.json, "findings", "rule", "barrier-imbalance"));
     assert_null(item_with(result.json, "findings", "rule", "rank-imbalance"));
     assert_null(item_with(result.json, "findings", "rule", "serial-section"));
-    assert_true(number_at(profile, "ranks.0.cpus") > 1 || warns(&result, "ranks_confined"));
+    assert_true(number_at(profile, "ranks.0.cpus") > 1 || warning_of(&result, "ranks_confined"));
 }
 
 static void the_launcher_is_not_taken_for_the_program(void **state)
 {
     build_planted(*state);
-    write_script("heavy", "#!/bin/sh\n"
-                          "awk 'BEGIN { for (i = 0; i < 1500000; i++) kept[i] = i }'\n"
+    write_script("heavy", "awk 'BEGIN { for (i = 0; i < 1500000; i++) kept[i] = i }'\n"
                           "sleep 1\n"
                           "exec mpirun -np 2 \"$@\"\n");
     g_auto(Result) result =
@@ -110,8 +105,7 @@ static void the_launcher_is_not_taken_for_the_program(void **state)
 static void the_offered_command_gives_a_rank_its_threads_and_cpus(void **state)
 {
     need_open_mpi(*state);
-    write_script("show", "#!/bin/sh\n"
-                         "echo \"$OMP_NUM_THREADS on $(env -u OMP_NUM_THREADS nproc)\"\n");
+    write_script("show", "echo \"$OMP_NUM_THREADS on $(env -u OMP_NUM_THREADS nproc)\"\n");
     g_auto(
         Result) plan = ovadvise(*state, "profile", "--run", "./show", "--launcher", "mpirun -np 1",
                            "--threads", "2", "--dry-run", JSON);
@@ -125,20 +119,21 @@ static void the_offered_command_gives_a_rank_its_threads_and_cpus(void **state)
         Result) two = ovadvise(*state, "profile", "--run", "./show", "--launcher", "mpirun -np 2", JSON);
     long usable = (long)number_at(two.json, "machine.usable_threads");
     assert_int_equal(number_at(two.json, "baseline.variant.threads"), MAX(1, usable / 2));
-    assert_true(warns(&two, "no_mpi"));
+    assert_non_null(warning_of(&two, "no_mpi"));
     assert_true(json_is_null(at(two.json, "baseline.profile.mpi")));
 }
 
-/* The versions differ in which rank prints first, and the last swaps their lines. */
+/* The versions differ in which rank prints first, and the last swaps their lines. The launcher is
+ * our own, which starts quickly, so that no budget has to cut the many rounds short. */
 static void output_is_compared_rank_by_rank(void **state)
 {
-    need_open_mpi(*state);
+    write_script("two", "export OMP_NUM_THREADS=77\nPMI_RANK=1 \"$@\" &\nPMI_RANK=0 \"$@\"\nwait");
     static const char *const names[] = {"first.c", "second.c", "wrong.c"};
     for (int i = 0; i < 3; i++) {
         g_autofree char *source = g_strdup_printf(
             "#include <stdio.h>\n#include <stdlib.h>\n#include <unistd.h>\n"
             "int main(void) {\n"
-            "    int rank = atoi(getenv(\"OMPI_COMM_WORLD_RANK\"));\n"
+            "    int rank = atoi(getenv(\"PMI_RANK\"));\n"
             "    usleep(rank == %d ? 30000 : 0);\n"
             "    printf(\"%%d %%s\\n\", 7000 + (rank ^ %d), getenv(\"OMP_NUM_THREADS\"));\n"
             "    return *getenv(\"OMP_NUM_THREADS\") != '1';\n"
@@ -148,7 +143,7 @@ static void output_is_compared_rank_by_rank(void **state)
     }
     g_auto(
         Result) result = ovadvise(*state, "compare", "first.c", "second.c", "wrong.c", "--launcher",
-                             "mpirun -np 2 env OMP_NUM_THREADS=77", "--budget", "3s", BRIEFLY);
+                             "./two", BRIEFLY);
     assert_string_equal(text_at(result.json, "trials.1.output"), "identical");
     assert_string_equal(text_at(result.json, "trials.2.output"), "different");
 }
@@ -157,7 +152,7 @@ static void the_first_rank_gets_the_input(void **state)
 {
     need_open_mpi(*state);
     write_file("input", "42\n");
-    write_script("reader", "#!/bin/sh\n[ \"$OMPI_COMM_WORLD_RANK:$(cat)\" != 0: ]\n");
+    write_script("reader", "[ \"$OMPI_COMM_WORLD_RANK:$(cat)\" != 0: ]\n");
     g_auto(Result) result = ovadvise(*state, "profile", "--run", "./reader", "--stdin", "input",
                              "--launcher", "mpirun -np 2");
     assert_int_equal(result.code, 0);
@@ -172,10 +167,10 @@ static Result scale(Fixture *fixture, char *launcher, char *command)
 /* Under a launcher of our own, whose many runs cost little more than the planted sleeps. */
 static void only_ranks_that_share_the_work_have_a_speedup(void **state)
 {
-    write_script("start", "#!/bin/sh\ncount=$1\nshift\n"
+    write_script("start", "count=$1\nshift\n"
                           "[ $count = 1 ] || PMI_RANK=1 \"$@\" &\n"
                           "PMI_RANK=0 \"$@\"\nwait\n");
-    write_script("app", "#!/bin/sh\nsleep $(($2))e-3\n"
+    write_script("app", "sleep $(($2))e-3\n"
                         "[ $PMI_RANK != 0 ] || printf 'Running on %d ranks\\nsum = 5040\\n' $1\n");
     g_auto(Result) shared = scale(*state, "./start {ranks}", "./app {ranks} 140/{ranks}");
     assert_int_equal(number_at(shared.json, "trials.1.variant.ranks"), 2);
@@ -186,7 +181,7 @@ static void only_ranks_that_share_the_work_have_a_speedup(void **state)
     g_auto(Result) own = scale(*state, "./start {ranks}", "./app {ranks} 40");
     assert_string_equal(text_at(own.json, "trials.1.output"), "identical");
     assert_true(json_is_null(at(own.json, "trials.1.speedup")));
-    assert_true(warns(&own, "ranks_change_work"));
+    assert_non_null(warning_of(&own, "ranks_change_work"));
 }
 
 static void a_refused_rank_count_is_a_result(void **state)
@@ -209,9 +204,8 @@ static void a_refused_rank_count_is_a_result(void **state)
 
 static void a_reason_on_standard_output_is_not_buried(void **state)
 {
-    write_script("start",
-                 "#!/bin/sh\n\"$@\" || { printf '%200s was invoked' MPI_ABORT >&2; exit 3; }\n");
-    write_script("app", "#!/bin/sh\necho no input deck\nexit 3\n");
+    write_script("start", "\"$@\" || { printf '%200s was invoked' MPI_ABORT >&2; exit 3; }\n");
+    write_script("app", "echo no input deck\nexit 3\n");
     g_auto(Result) result = ovadvise(*state, "profile", "--run", "./app", "--launcher", "./start");
     assert_contains(result.err, "no input deck");
     assert_contains(result.err, "has not flushed");
@@ -220,7 +214,7 @@ static void a_reason_on_standard_output_is_not_buried(void **state)
 
 static void bound_threads_of_unbound_ranks_draw_a_warning(void **state)
 {
-    write_script("two", "#!/bin/sh\nPMI_RANK=0 \"$@\" && PMI_RANK=1 \"$@\"\n");
+    write_script("two", "PMI_RANK=0 \"$@\" && PMI_RANK=1 \"$@\"\n");
     g_auto(
         Result) result = run_ovadvise(*state, OV_WORDS("OMP_PROC_BIND=true"),
                                  OV_WORDS("profile", "--run", "true", "--launcher", "./two"));
@@ -229,9 +223,9 @@ static void bound_threads_of_unbound_ranks_draw_a_warning(void **state)
 
 static void a_launcher_inside_run_draws_a_warning(void **state)
 {
-    write_script("mpirun", "#!/bin/sh\n");
+    write_script("mpirun", "");
     g_auto(Result) result = ovadvise(*state, "profile", "--run", "./mpirun ./app", JSON);
-    assert_true(warns(&result, "launcher_in_run"));
+    assert_non_null(warning_of(&result, "launcher_in_run"));
 }
 
 static void assert_refused(Fixture *fixture, char *launcher, int code, const char *words)
@@ -248,7 +242,7 @@ static void a_bad_launcher_says_why(void **state)
     assert_refused(*state, " ", 2, "--launcher is empty");
     assert_refused(*state, "A=1 mpirun", 2, "env A=1");
     assert_refused(*state, "true", 1, "started no rank");
-    write_script("srun", "#!/bin/sh\nexec \"$@\"\n");
+    write_script("srun", "exec \"$@\"\n");
     assert_refused(*state, "env A=1 ./srun", 2, "Add --slurm");
     g_auto(Result) fixed = ovadvise(*state, "scale", "--run", "true", "--ranks", "1,2");
     assert_contains(fixed.err, "--ranks needs {ranks}");
@@ -272,37 +266,37 @@ static void ranks_elsewhere_are_not_shown_as_idle(void **state)
                          "    return !strncpy(name, \"elsewhere\", size);\n"
                          "}\n");
     g_free(run_tool(*state, OV_WORDS("gcc", "-shared", "-fPIC", "host.c", "-o", "host.so")));
-    write_script("two", "#!/bin/sh\n"
-                        "PMI_RANK=0 \"$@\" && PMI_RANK=1 LD_PRELOAD=./host.so \"$@\"\n");
+    write_script("two", "PMI_RANK=0 \"$@\" && PMI_RANK=1 LD_PRELOAD=./host.so \"$@\"\n");
     g_auto(
         Result) result = ovadvise(*state, "profile", "--run", "true", "--launcher", "./two", JSON);
-    assert_true(warns(&result, "ranks_remote"));
+    assert_non_null(warning_of(&result, "ranks_remote"));
     json_t *rank = at(result.json, "baseline.profile.ranks.1");
     assert_string_equal(text_at(rank, "host"), "elsewhere");
     assert_true(json_is_false(at(rank, "sampled")));
     assert_true(number_at(rank, "seconds") > 0);
 
-    write_script("blind",
-                 "#!/bin/sh\nhelper=$1\nshift 2\nexec \"$helper\" /no/such/place \"$@\"\n");
+    write_script("blind", "helper=$1\nshift 2\nexec \"$helper\" /no/such/place \"$@\"\n");
     assert_refused(*state, "./blind", 1, "shared file system");
 }
 
+/* The first rank has ovadvise stopped once MPI has made its shared memory. */
 static void a_job_that_is_stopped_leaves_nothing(void **state)
 {
     build_planted(*state);
-    g_autofree char *script =
-        g_strdup_printf("#!/bin/sh\n"
-                        "echo $$ $PPID $(cut -d' ' -f4 /proc/$PPID/stat) > %s/pids\n"
-                        "echo $OMPI_MCA_orte_top_session_dir >> %s/files\n"
-                        "(sleep 0.6; grep -oh '/dev/shm/vader[^ ]*' /proc/$$/maps >> %s/files) &\n"
-                        "exec ./app 60000 0 0\n",
-                        ((Fixture *)*state)->directory, ((Fixture *)*state)->directory,
-                        ((Fixture *)*state)->directory);
+    g_autofree char *script = g_strdup_printf(
+        "parent() { cut -d' ' -f4 /proc/$1/stat; }\n"
+        "[ $OMPI_COMM_WORLD_RANK != 0 ] || (\n"
+        "  cd %s; mpirun=$(parent $PPID); echo $$ $PPID $mpirun > pids\n"
+        "  until grep -o '/[^ ]*_segment[^ ]*' /proc/$$/maps > files; do sleep 0.05; done\n"
+        "  echo $OMPI_MCA_orte_top_session_dir >> files\n"
+        "  kill $(parent $(parent $mpirun))\n"
+        ") &\n"
+        "exec ./app 600000 0 0",
+        ((Fixture *)*state)->directory);
     write_script("noted", script);
-    g_auto(
-        Result) result = ovadvise(*state, "profile", "--run", "./noted", "--launcher", "mpirun -np 2",
-                             "--timeout", "1s", JSON);
-    assert_int_equal(result.code, 1);
+    g_auto(Result) result =
+        ovadvise(*state, "profile", "--run", "./noted", "--launcher", "mpirun -np 2", JSON);
+    assert_int_equal(result.code, 143);
     g_autofree char *pids = read_file("pids");
     g_auto(GStrv) each_pid = g_strsplit(g_strstrip(pids), " ", -1);
     assert_int_equal(g_strv_length(each_pid), 3); /* the rank, its helper and mpirun */

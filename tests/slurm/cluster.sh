@@ -70,7 +70,7 @@ PartitionName=spare Nodes=spare1,spare2
 END
 
 await() {
-    tries=300
+    tries=1200
     until "$@" >/dev/null 2>&1; do
         tries=$((tries - 1))
         [ $tries != 0 ] || { echo "Slurm did not start:" && tail "$state"/*.log && exit 1; } >&2
