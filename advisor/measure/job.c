@@ -66,7 +66,23 @@ static int by_rank(const void *one, const void *other)
 {
     const OvRankRecord *a = one;
     const OvRankRecord *b = other;
-    return a->rank != b->rank ? a->rank - b->rank : a->pid - b->pid;
+    return a->rank != b->rank ? (a->rank > b->rank) - (a->rank < b->rank) : a->pid - b->pid;
+}
+
+/* Small enough to be added up over any number of ranks. */
+static bool is_amount(double value)
+{
+    return value >= 0 && value < 1e12;
+}
+
+/* The record lies in a directory that the program can write to, often on another host. */
+static bool is_sound(const OvRankRecord *rank)
+{
+    const OvExit *ending = &rank->ending;
+    return memchr(rank->host, '\0', sizeof rank->host) && rank->rank >= -1 && rank->pid > 0 &&
+           is_amount(rank->start_s) && is_amount(ending->wall_s) && is_amount(ending->user_s) &&
+           is_amount(ending->system_s) && is_amount((double)ending->page_faults) &&
+           is_amount((double)ending->peak_kib);
 }
 
 GArray *ov_job_ranks(const OvJob *job)
@@ -78,8 +94,8 @@ GArray *ov_job_ranks(const OvJob *job)
         g_autofree char *bytes = NULL;
         gsize length = 0;
         if (g_str_has_suffix(name, OV_RANK_RECORD_SUFFIX) &&
-            g_file_get_contents(path, &bytes, &length, NULL) && length == sizeof(OvRankRecord)) {
-            bytes[G_SIZEOF_MEMBER(OvRankRecord, host) - 1] = '\0';
+            g_file_get_contents(path, &bytes, &length, NULL) && length == sizeof(OvRankRecord) &&
+            is_sound((const OvRankRecord *)bytes)) {
             g_array_append_vals(ranks, bytes, 1);
         }
     }

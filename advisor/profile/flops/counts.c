@@ -31,7 +31,8 @@ static void add_process(Totals *totals, const OvFlopsHeader *header)
         for (size_t thread = 0; thread < header->threads; thread++) {
             executions += (double)*(const uint64_t *)(slots + thread * header->slot_bytes + at);
         }
-        for (char *term = totals->listing + at + 1, *end; *term == ' '; term = end) {
+        for (char *term = totals->listing + at + 1, *end;
+             term[0] == ' ' && g_ascii_isdigit(term[1]); term = end) {
             double flops = executions * (double)strtol(term + 1, &end, 10);
             if (*end == 'v') {
                 flops *= (double)header->scalable_vector_bits / 128;

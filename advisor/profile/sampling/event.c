@@ -70,7 +70,7 @@ static OvEventKind decode_task(Body body, OvEventKind kind, OvEvent *event)
 static OvEventKind decode_lost(Body body, OvEvent *event)
 {
     OvWireLost lost;
-    if (!take(&body, &lost, sizeof lost)) {
+    if (!take(&body, &lost, sizeof lost) || lost.count > UINT32_MAX) {
         return OV_EVENT_NONE;
     }
     event->amount = lost.count;
