@@ -143,6 +143,18 @@ char *ov_span_text(OvSpan span)
     return g_strndup(span.file->text + span.begin, span.end - span.begin);
 }
 
+/* A string may run over several lines. */
+static void append_on_one_line(GString *phrase, const char *at, const char *end)
+{
+    while (at < end) {
+        guint skipped = at[0] == '\r' && at[1] == '\n' ? 1 : continuation_length(at);
+        if (skipped == 0) {
+            g_string_append_c(phrase, *at == '\n' || *at == '\r' ? ' ' : *at);
+        }
+        at += MAX(skipped, 1);
+    }
+}
+
 char *ov_span_phrase(OvSpan span)
 {
     g_autoptr(GString) phrase = g_string_new(NULL);
@@ -155,7 +167,7 @@ char *ov_span_phrase(OvSpan span)
             g_string_append_c(phrase, ' ');
         }
         at = MIN(ov_file_skip_token(span.file, token), span.end);
-        g_string_append_len(phrase, span.file->text + token, at - token);
+        append_on_one_line(phrase, span.file->text + token, span.file->text + at);
     }
     return g_utf8_make_valid(phrase->str, (gssize)phrase->len);
 }

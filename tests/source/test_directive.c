@@ -51,6 +51,12 @@ static void comments_and_strings_hold_no_directive(void **state)
                    "barrier;");
 }
 
+static void a_string_over_several_lines_is_quoted_on_one(void **state)
+{
+    assert_summary("#pragma omp error message(\"a\\\r\nb\" R\"(c\r\nd)\")",
+                   "error|message(\"ab\" R\"(c d)\");");
+}
+
 static void lists_name_variables_and_not_bounds_or_modifiers(void **state)
 {
     const char *text = "#pragma omp simd reduction(max : m, h[0:n]) linear(p : step) private(a::b)";
@@ -91,6 +97,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(names_end_where_clauses_begin),
         cmocka_unit_test(comments_and_strings_hold_no_directive),
+        cmocka_unit_test(a_string_over_several_lines_is_quoted_on_one),
         cmocka_unit_test(lists_name_variables_and_not_bounds_or_modifiers),
         cmocka_unit_test(any_spacing_reads_the_same),
     };
