@@ -68,3 +68,5 @@ foreach(name profile_once source_pass neighbours)
   add_executable(${name} benchmarks/${name}.c)
   target_link_libraries(${name} PRIVATE ov_test_support)
 endforeach()
+
+add_subdirectory(fuzz)

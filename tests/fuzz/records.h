@@ -1,0 +1,6 @@
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+bool read_journal(const char *bytes, size_t size);
