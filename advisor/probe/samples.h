@@ -5,6 +5,8 @@
 #include <linux/perf_event.h>
 #include <stdint.h>
 
+#define OV_SAMPLE_PERIOD_NS 1000000
+
 #define OV_TIMER_FIFO "OVADVISE_TIMER_FIFO"
 #define OV_TIMER_PERIOD_NS "OVADVISE_TIMER_PERIOD_NS"
 

@@ -56,7 +56,8 @@ static void warn_of_gaps(const OvProfile *profile, const OvSampling *sampling, G
                 sampling->by_timer
                     ? "the timer misses brief processes, and any that is statically linked or "
                       "clears LD_PRELOAD; link dynamically, or allow perf_event"
-                    : "processes were too brief or privileged, or the rate is too high");
+                    : "processes were too brief or privileged, or the kernel limits the rate "
+                      "(kernel.perf_event_max_sample_rate)");
     } else if (profile->samples < FEW_SAMPLES) {
         ov_warn(warnings, "few_samples",
                 "the profile rests on only %ld samples; give the program more work",
@@ -64,8 +65,8 @@ static void warn_of_gaps(const OvProfile *profile, const OvSampling *sampling, G
     }
     if (sampling->tally->lost_records > 0) {
         ov_warn(warnings, "lost_records",
-                "the kernel dropped %ld records, so shares and blocked time may be off; lower "
-                "the rate or the load",
+                "the kernel dropped %ld records, so shares and blocked time may be off; repeat "
+                "on a quieter machine",
                 sampling->tally->lost_records);
     }
 }

@@ -7,8 +7,6 @@
 
 #include <string.h>
 
-static const double DEFAULT_RATE_HZ = 1000;
-
 static char *find_executable(const OvCommand *command)
 {
     const char *name = command->executable ? command->executable : command->argv[0];
@@ -36,8 +34,7 @@ OvProfile *ov_profile_run(OvHost *host, const OvCommand *command, const OvProfil
     recorded.env = env;
     g_autoptr(OvSampling) sampling = ov_sampling_new(ov_counter_plan_for_this_cpu());
     sampling->by_timer = options->force_timer;
-    double rate_hz = options->rate_hz > 0 ? options->rate_hz : DEFAULT_RATE_HZ;
-    if (!ov_sampling_run(sampling, host, &recorded, rate_hz, warnings, error)) {
+    if (!ov_sampling_run(sampling, host, &recorded, warnings, error)) {
         return NULL;
     }
     *ending = sampling->ending;
@@ -62,7 +59,7 @@ OvProfilerLacks *ov_profiler_lacks(void)
     g_autoptr(OvTally) tally = ov_tally_new();
     g_autoptr(GError) error = NULL;
     /* On ourselves, where they never start: they wait for an exec. */
-    ov_perf_rings_free(ov_perf_rings_open(0, 1e9 / DEFAULT_RATE_HZ, plan, tally, &error));
+    ov_perf_rings_free(ov_perf_rings_open(0, plan, tally, &error));
     lacks->perf_event = error ? g_strdup(error->message) : NULL;
     lacks->counters = g_strdup(error ? error->message : ov_counter_plan_why_no_generic(plan));
     return lacks;

@@ -8,7 +8,6 @@
 
 typedef struct {
     const OvTopology *topology;
-    double rate_hz;   /* 0: 1000 */
     bool force_timer; /* as where perf_event is denied */
     const OvJob *job; /* of a command that goes through a launcher */
 } OvProfileOptions;

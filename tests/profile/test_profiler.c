@@ -258,7 +258,7 @@ static void counters_reach_the_function_that_caused_them(void **state)
     g_array_append_vals(sampling->plan->counters, counters, G_N_ELEMENTS(counters));
     g_auto(Run) run = {.warnings = g_ptr_array_new_with_free_func(ov_warning_type.free)};
     OvCommand command = {.argv = OV_WORDS("./program", "pages", "heavy")};
-    assert_true(ov_sampling_run(sampling, fixture->host, &command, 1000, run.warnings, NULL));
+    assert_true(ov_sampling_run(sampling, fixture->host, &command, run.warnings, NULL));
     g_autoptr(OvTopology) topology = ov_topology_load(NULL, NULL);
     run.profile = ov_profile_from_sampling(sampling, topology, run.warnings);
     assert_between(row_named(&run, "program", "touch_pages")->cache_misses, 3920, 4080);

@@ -92,11 +92,10 @@ static bool fail_to_open(GError **error)
 }
 
 /* Every CPU, not just ours: a launcher such as mpirun sets affinities of its own. */
-static bool open_rings(OvPerfRings *rings, pid_t pid, uint64_t period_ns, bool *too_large,
-                       GError **error)
+static bool open_rings(OvPerfRings *rings, pid_t pid, bool *too_large, GError **error)
 {
     struct perf_event_attr clock =
-        sampled_event(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK, period_ns);
+        sampled_event(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK, OV_SAMPLE_PERIOD_NS);
     clock.mmap = clock.comm = clock.comm_exec = clock.task = clock.context_switch = 1;
     clock.watermark = 1;
     clock.wakeup_watermark = rings->ring_bytes / 4;
@@ -118,14 +117,14 @@ static bool open_rings(OvPerfRings *rings, pid_t pid, uint64_t period_ns, bool *
     return true;
 }
 
-static bool open_largest_rings(OvPerfRings *rings, pid_t pid, uint64_t period_ns, GError **error)
+static bool open_largest_rings(OvPerfRings *rings, pid_t pid, GError **error)
 {
     for (size_t bytes = LARGEST_RING_BYTES; bytes >= MAX(SMALLEST_RING_BYTES, page_bytes());
          bytes /= 2) {
         close_rings(rings);
         rings->ring_bytes = bytes;
         bool too_large = false;
-        bool opened = open_rings(rings, pid, period_ns, &too_large, error);
+        bool opened = open_rings(rings, pid, &too_large, error);
         if (!too_large) {
             return opened;
         }
@@ -169,8 +168,7 @@ static void open_counter(OvPerfRings *rings, pid_t pid, OvCounterPlan *plan, gui
     }
 }
 
-OvPerfRings *ov_perf_rings_open(pid_t pid, uint64_t period_ns, OvCounterPlan *plan, OvTally *tally,
-                                GError **error)
+OvPerfRings *ov_perf_rings_open(pid_t pid, OvCounterPlan *plan, OvTally *tally, GError **error)
 {
     g_autoptr(OvPerfRings) rings = g_new0(OvPerfRings, 1);
     rings->rings = g_array_new(FALSE, FALSE, sizeof(Ring));
@@ -181,7 +179,7 @@ OvPerfRings *ov_perf_rings_open(pid_t pid, uint64_t period_ns, OvCounterPlan *pl
     struct rlimit files;
     getrlimit(RLIMIT_NOFILE, &files);
     setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
-    bool opened = open_largest_rings(rings, pid, period_ns, error);
+    bool opened = open_largest_rings(rings, pid, error);
     for (guint i = 0; opened && i < plan->counters->len; i++) {
         open_counter(rings, pid, plan, i, tally);
     }

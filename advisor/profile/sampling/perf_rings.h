@@ -11,8 +11,7 @@ typedef struct OvPerfRings OvPerfRings;
 
 /* Sampling begins when `pid` or a child of it next calls exec. A counter that cannot be opened is
  * no failure: its metric is dropped from `plan`. */
-OvPerfRings *ov_perf_rings_open(pid_t pid, uint64_t period_ns, OvCounterPlan *plan, OvTally *tally,
-                                GError **error);
+OvPerfRings *ov_perf_rings_open(pid_t pid, OvCounterPlan *plan, OvTally *tally, GError **error);
 void ov_perf_rings_free(OvPerfRings *rings);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OvPerfRings, ov_perf_rings_free)
 

@@ -57,7 +57,7 @@ void ov_sampling_free(OvSampling *sampling)
 }
 
 static OvProcess *hold_with_timer(Source *source, OvHost *host, const OvCommand *command,
-                                  uint64_t period_ns, GError **error)
+                                  GError **error)
 {
     source->directory = ov_host_make_directory(host, "timer", error);
     if (!source->directory) {
@@ -76,7 +76,7 @@ static OvProcess *hold_with_timer(Source *source, OvHost *host, const OvCommand 
     g_auto(GStrv) env = g_strdupv((char **)command->env);
     ov_env_preload(&env, library);
     ov_words_addf(&env, OV_TIMER_FIFO "=%s", fifo);
-    ov_words_addf(&env, OV_TIMER_PERIOD_NS "=%" G_GUINT64_FORMAT, period_ns);
+    ov_words_addf(&env, OV_TIMER_PERIOD_NS "=%d", OV_SAMPLE_PERIOD_NS);
     OvCommand preloaded = *command;
     preloaded.env = env;
     return ov_process_hold(host, &preloaded, error);
@@ -127,10 +127,9 @@ static void infer_time_off_cpu(OvTally *tally)
     }
 }
 
-bool ov_sampling_run(OvSampling *sampling, OvHost *host, const OvCommand *command, double rate_hz,
+bool ov_sampling_run(OvSampling *sampling, OvHost *host, const OvCommand *command,
                      GPtrArray *warnings, GError **error)
 {
-    uint64_t period_ns = llround(1e9 / rate_hz);
     g_auto(Source) source = {0};
     g_autoptr(OvProcess) process = NULL;
     g_autoptr(GError) denial = NULL;
@@ -138,8 +137,8 @@ bool ov_sampling_run(OvSampling *sampling, OvHost *host, const OvCommand *comman
         if (!(process = ov_process_hold(host, command, error))) {
             return false;
         }
-        source.rings = ov_perf_rings_open(ov_process_launcher_pid(process), period_ns,
-                                          sampling->plan, sampling->tally, &denial);
+        source.rings = ov_perf_rings_open(ov_process_launcher_pid(process), sampling->plan,
+                                          sampling->tally, &denial);
     }
     if (denial) {
         ov_warn(warnings, "timer_sampling", "sampled with a coarser timer, since %s",
@@ -147,7 +146,7 @@ bool ov_sampling_run(OvSampling *sampling, OvHost *host, const OvCommand *comman
         g_clear_pointer(&process, ov_process_free);
         sampling->by_timer = true;
     }
-    if (!process && !(process = hold_with_timer(&source, host, command, period_ns, error))) {
+    if (!process && !(process = hold_with_timer(&source, host, command, error))) {
         return false;
     }
     follow(&source, host, process, sampling->tally);

@@ -19,5 +19,5 @@ void ov_sampling_free(OvSampling *sampling);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OvSampling, ov_sampling_free)
 
 /* Fails as ov_process_run does. Set `by_timer` first to leave perf_event untried. */
-bool ov_sampling_run(OvSampling *sampling, OvHost *host, const OvCommand *command, double rate_hz,
+bool ov_sampling_run(OvSampling *sampling, OvHost *host, const OvCommand *command,
                      GPtrArray *warnings, GError **error);
