@@ -1,8 +1,6 @@
 #include "binary/code_hash.h"
 
-#include <fcntl.h>
-#include <gelf.h>
-#include <unistd.h>
+#include "binary/elf_file.h"
 
 static char *hash_loaded_sections(Elf *elf)
 {
@@ -26,17 +24,9 @@ static char *hash_loaded_sections(Elf *elf)
 
 char *ov_code_hash(const char *path, GError **error)
 {
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0) {
-        ov_fail_errno(error, "cannot read %s", path);
-        return NULL;
-    }
-    elf_version(EV_CURRENT);
-    Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+    g_autoptr(Elf) elf = ov_elf_open(path, error);
     char *hash = elf ? hash_loaded_sections(elf) : NULL;
-    elf_end(elf);
-    close(fd);
-    if (!hash) {
+    if (elf && !hash) {
         ov_fail(error, OV_ERROR_DATA, "%s is not an ELF executable", path);
     }
     return hash;

@@ -72,20 +72,8 @@ const GArray *ov_loop_finder_statements(OvLoopFinder *finder, const char *path)
 typedef struct {
     int vectorizable, vector;
     double use;
+    bool touches_memory;
 } VectorTally;
-
-static void add_to_mix(OvInstructionMix *mix, const OvOperation *operation)
-{
-    mix->instructions += !operation->is_padding;
-    mix->loads += operation->loads;
-    mix->stores += operation->stores;
-    mix->scalar_arithmetic += operation->flops && !operation->is_vector;
-    mix->vector_arithmetic += operation->flops && operation->is_vector;
-    mix->divisions += operation->divides;
-    mix->gathers += operation->gathers;
-    mix->calls += operation->flow == OV_FLOW_CALL;
-    mix->branches += operation->flow == OV_FLOW_BRANCH || operation->flow == OV_FLOW_JUMP;
-}
 
 static void measure_loops(const OvFunctionLoops *result, int widest_bits)
 {
@@ -98,7 +86,7 @@ static void measure_loops(const OvFunctionLoops *result, int widest_bits)
         if (loop < 0) {
             continue;
         }
-        add_to_mix(&loops[loop].mix, operation);
+        tallies[loop].touches_memory |= operation->loads || operation->stores;
         if (operation->bits > 0) {
             bool is_full = operation->is_scalable || operation->bits >= widest_bits;
             tallies[loop].vectorizable++;
@@ -108,7 +96,7 @@ static void measure_loops(const OvFunctionLoops *result, int widest_bits)
     }
     for (guint i = 0; i < result->loops->len; i++) {
         int count = tallies[i].vectorizable;
-        bool moves_integers = loops[i].mix.loads + loops[i].mix.stores > 0;
+        bool moves_integers = tallies[i].touches_memory;
         loops[i].vector_ratio = count            ? (double)tallies[i].vector / count
                                 : moves_integers ? 0
                                                  : NAN;

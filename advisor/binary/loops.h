@@ -4,18 +4,8 @@
 #include "binary/loop_statements.h"
 #include "binary/module.h"
 
-/* Numbers of instructions in the code, not of executions. */
-typedef struct {
-    int instructions;
-    int loads, stores;
-    int scalar_arithmetic, vector_arithmetic; /* floating-point */
-    int divisions;                            /* and square roots */
-    int gathers;                              /* and scatters */
-    int calls, branches;
-} OvInstructionMix;
-
 /* One loop in the machine code. A source loop often becomes several with the same lines, such as a
- * vector loop and its remainder. The mix and both shares leave out the loops inside it. */
+ * vector loop and its remainder. Both shares leave out the loops inside it. */
 typedef struct {
     int parent;                       /* an index among the function's loops, or -1 */
     uint64_t start;                   /* where it is entered */
@@ -24,7 +14,6 @@ typedef struct {
     int end_line;        /* 0 if unknown */
     double vector_ratio; /* 0 to 1; NAN if it has nothing to vectorize */
     double vector_use;   /* 0 to 1; NAN without floating-point or vector instructions */
-    OvInstructionMix mix;
 } OvLoop;
 
 typedef struct {

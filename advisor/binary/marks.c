@@ -1,9 +1,8 @@
 #include "binary/marks.h"
 
-#include <fcntl.h>
-#include <gelf.h>
+#include "binary/elf_file.h"
+
 #include <string.h>
-#include <unistd.h>
 
 static char *joined_strings(const Elf_Data *data)
 {
@@ -22,10 +21,21 @@ static bool names_openmp(const Elf_Data *names)
            memmem(names->d_buf, names->d_size, "__kmpc_", strlen("__kmpc_"));
 }
 
-/* A position-independent program is a shared object too. */
-static bool has_pie_flag(Elf_Scn *section, const GElf_Shdr *header)
+static bool has_interpreter(Elf *elf)
 {
-    Elf_Data *data = header->sh_type == SHT_DYNAMIC ? elf_getdata(section, NULL) : NULL;
+    GElf_Phdr segment;
+    for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
+        if (segment.p_type == PT_INTERP) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A position-independent program is a shared object too. */
+static bool has_pie_flag(Elf *elf)
+{
+    Elf_Data *data = elf_getdata(ov_elf_section(elf, SHT_DYNAMIC), NULL);
     GElf_Dyn entry;
     for (int i = 0; data && gelf_getdyn(data, i, &entry); i++) {
         if (entry.d_tag == DT_FLAGS_1 && (entry.d_un.d_val & DF_1_PIE)) {
@@ -39,7 +49,8 @@ static void read_marks(Elf *elf, const GElf_Ehdr *file, OvMarks *marks)
 {
     size_t section_names = 0;
     elf_getshdrstrndx(elf, &section_names);
-    marks->is_program = file->e_type == ET_EXEC;
+    marks->is_dynamic = has_interpreter(elf);
+    marks->is_program = marks->is_dynamic || file->e_type == ET_EXEC || has_pie_flag(elf);
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
         GElf_Shdr header;
         if (!gelf_getshdr(section, &header)) {
@@ -49,8 +60,6 @@ static void read_marks(Elf *elf, const GElf_Ehdr *file, OvMarks *marks)
         bool is_record = g_strcmp0(name, ".GCC.command.line") == 0 && !marks->command_lines;
         const Elf_Data *data =
             is_record || header.sh_type == SHT_STRTAB ? elf_getdata(section, NULL) : NULL;
-        marks->is_dynamic |= g_strcmp0(name, ".interp") == 0;
-        marks->is_program |= marks->is_dynamic || has_pie_flag(section, &header);
         if (data && data->d_buf && is_record) {
             marks->command_lines = joined_strings(data);
         } else if (data && data->d_buf) {
@@ -63,18 +72,11 @@ static void read_marks(Elf *elf, const GElf_Ehdr *file, OvMarks *marks)
 OvMarks ov_marks_of(const char *path)
 {
     OvMarks marks = {0};
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0) {
-        return marks;
-    }
-    elf_version(EV_CURRENT);
-    Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+    g_autoptr(Elf) elf = ov_elf_open(path, NULL);
     GElf_Ehdr file;
     if (elf && gelf_getehdr(elf, &file) && file.e_type != ET_REL) {
         read_marks(elf, &file, &marks);
     }
-    elf_end(elf);
-    close(fd);
     return marks;
 }
 

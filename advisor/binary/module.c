@@ -5,9 +5,7 @@
 #include "binary/symbols.h"
 
 #include <elfutils/libdwelf.h>
-#include <fcntl.h>
 #include <string.h>
-#include <unistd.h>
 
 struct OvModule {
     Elf *elf;
@@ -17,28 +15,11 @@ struct OvModule {
     GArray *segments; /* the loaded GElf_Phdr */
     GArray *symbols;
     GHashTable *functions; /* from OvSymbol to OvFunction, filled on first use */
+    GHashTable *by_name;   /* from a symbol's name to a list of OvSymbol, likewise */
     GStringChunk *strings;
     bool debug_info_opened;
     OvDebugInfo *debug_info;
 };
-
-static Elf *open_elf(const char *path, GError **error)
-{
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (fd < 0) {
-        ov_fail_errno(error, "cannot read %s", path);
-        return NULL;
-    }
-    elf_version(EV_CURRENT);
-    /* A private mapping, as libdw inflates compressed sections in place. */
-    Elf *elf = elf_begin(fd, ELF_C_READ_MMAP_PRIVATE, NULL);
-    if (elf_kind(elf) != ELF_K_ELF || elf_cntl(elf, ELF_C_FDREAD) != 0) {
-        g_clear_pointer(&elf, elf_end);
-        ov_fail(error, OV_ERROR_DATA, "%s is not an ELF executable or library", path);
-    }
-    close(fd);
-    return elf;
-}
 
 static char *build_id(Elf *elf)
 {
@@ -65,7 +46,7 @@ static Elf *open_debug_file(Elf *elf, const char *path)
     g_autofree char *beside = link ? g_build_filename(directory, link, NULL) : NULL;
     const char *candidates[] = {by_id, beside, NULL};
     for (const char **candidate = candidates; *candidate; candidate++) {
-        Elf *debug_elf = open_elf(*candidate, NULL);
+        Elf *debug_elf = ov_elf_open(*candidate, NULL);
         g_autofree char *debug_id = build_id(debug_elf);
         if (g_str_equal(id, debug_id)) {
             return debug_elf;
@@ -77,7 +58,7 @@ static Elf *open_debug_file(Elf *elf, const char *path)
 
 OvModule *ov_module_open(const char *path, GError **error)
 {
-    Elf *elf = open_elf(path, error);
+    Elf *elf = ov_elf_open(path, error);
     if (!elf) {
         return NULL;
     }
@@ -106,6 +87,7 @@ void ov_module_free(OvModule *module)
     if (module) {
         ov_debug_info_free(module->debug_info);
         g_clear_pointer(&module->symbols, g_array_unref);
+        g_clear_pointer(&module->by_name, g_hash_table_unref);
         g_array_unref(module->segments);
         g_hash_table_unref(module->functions);
         g_string_chunk_free(module->strings);
@@ -199,7 +181,6 @@ static bool is_region_entry(const char *symbol)
 
 static void name_outlined(OvModule *module, OvFunction *function, const OvDebugFunction *debug)
 {
-    function->is_outlined = true;
     function->parent = function->name;
     function->source = debug->declared.line ? debug->declared : debug->entry;
     if (function->source.line && !is_region_entry(function->symbol)) {
@@ -265,14 +246,30 @@ bool ov_module_symbol(OvModule *module, uint64_t address, OvFunction *function)
     return symbol != NULL;
 }
 
+static GHashTable *index_by_name(const GArray *symbols)
+{
+    GHashTable *index =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
+    for (guint i = 0; i < symbols->len; i++) {
+        OvSymbol *symbol = &g_array_index(symbols, OvSymbol, i);
+        if (!g_hash_table_contains(index, symbol->name)) {
+            g_hash_table_insert(index, (char *)symbol->name, g_ptr_array_new());
+        }
+        g_ptr_array_add(g_hash_table_lookup(index, symbol->name), symbol);
+    }
+    return index;
+}
+
 GPtrArray *ov_module_functions_named(OvModule *module, const char *symbol)
 {
+    if (!module->by_name) {
+        module->by_name = index_by_name(ov_module_symbols(module));
+    }
+    const GPtrArray *named = g_hash_table_lookup(module->by_name, symbol);
     GPtrArray *functions = g_ptr_array_new();
-    const GArray *all = ov_module_symbols(module);
-    for (guint i = 0; i < all->len; i++) {
-        const OvSymbol *entry = &g_array_index(all, OvSymbol, i);
+    for (guint i = 0; named && i < named->len; i++) {
         const OvFunction *function =
-            g_str_equal(entry->name, symbol) ? ov_module_function(module, entry->start) : NULL;
+            ov_module_function(module, ((OvSymbol *)named->pdata[i])->start);
         if (function && !g_ptr_array_find(functions, function, NULL)) {
             g_ptr_array_add(functions, (OvFunction *)function);
         }
@@ -303,7 +300,6 @@ OvCodePlace ov_module_place(OvModule *module, uint64_t address)
     OvCodePlace place = {0};
     for (guint i = 0; i < chain->len; i++) {
         OvSourceLine line = g_array_index(chain, OvSourceLine, i);
-        place.innermost = line;
         if (i == 0) {
             place.outermost = place.user = line;
         } else if (line.file && !ov_is_system_header(line.file)) {

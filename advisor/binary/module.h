@@ -21,16 +21,14 @@ typedef struct {
     const char *symbol;
     const char *name;   /* "Grid::step", "solver::sweep", "sin@plt", "main (omp region, line 41)" */
     const char *parent; /* for an outlined OpenMP body, the function it was written in, if known */
-    bool is_outlined;
-    bool is_stub; /* an entry of the procedure linkage table */
+    bool is_stub;       /* an entry of the procedure linkage table */
     uint64_t start, end;
     OvSourceLine source; /* of the definition; for an outlined body, of the pragma */
     const char *options; /* compiler, version and flags as recorded in DWARF, or NULL */
 } OvFunction;
 
-/* Where an instruction came from. The three differ only in inlined code. */
+/* Where an instruction came from. The two differ only in inlined code. */
 typedef struct {
-    OvSourceLine innermost;
     OvSourceLine user;      /* the innermost that is not in a system header, else the outermost */
     OvSourceLine outermost; /* in the function that holds the instruction */
 } OvCodePlace;

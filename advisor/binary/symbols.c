@@ -2,17 +2,6 @@
 
 #include <string.h>
 
-Elf_Scn *ov_elf_section(Elf *elf, GElf_Word type)
-{
-    for (Elf_Scn *section = NULL; elf && (section = elf_nextscn(elf, section));) {
-        GElf_Shdr header;
-        if (gelf_getshdr(section, &header) && header.sh_type == type) {
-            return section;
-        }
-    }
-    return NULL;
-}
-
 static const char *read_symbol(Elf *elf, Elf_Scn *table, int index, GElf_Sym *symbol)
 {
     GElf_Shdr header;

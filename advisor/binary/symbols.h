@@ -1,9 +1,7 @@
 /* The function symbols of an ELF file, and made-up ones for its PLT stubs. */
 #pragma once
 
-#include <gelf.h>
-#include <glib.h>
-#include <stdbool.h>
+#include "binary/elf_file.h"
 
 typedef struct {
     const char *name;
@@ -11,9 +9,6 @@ typedef struct {
     int binding;
     bool is_stub;
 } OvSymbol;
-
-/* The first section of a type, or NULL. */
-Elf_Scn *ov_elf_section(Elf *elf, GElf_Word type);
 
 /* OvSymbol by address, with aliases. `debug_elf` may be NULL. Names point into the files or into
  * `strings`. */

@@ -125,7 +125,7 @@ static void count_data(OvLoopBody *body, const OvOperation *operation,
         return;
     }
     body->vector++;
-    body->divides_vectors |= strstr(text->mnemonic, "div") || strstr(text->mnemonic, "sqrt");
+    body->divides_vectors |= operation->divides;
     body->vector_loads += operation->loads && ov_word_starts(text->mnemonic, "mov vmov ld vinsert");
     body->vector_arithmetic += operation->flops && !adds_lanes_in_order;
     body->vector_stores += operation->stores && !uses_stack(text);

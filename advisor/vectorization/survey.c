@@ -13,20 +13,15 @@ static void add_to_list(GHashTable *lists, const void *key, void *item)
     g_ptr_array_add(list, item);
 }
 
-/* By the address of their function, which may have several names; else by their statement. */
+/* By their function, which may have several names; else by their statement. */
 static void sort_remarks(OvModule *module, OvLoopFinder *finder, const GPtrArray *remarks,
-                         GHashTable *by_address, GHashTable *nameless)
+                         GHashTable *by_function, GHashTable *nameless)
 {
-    const GArray *symbols = ov_module_symbols(module);
-    g_autoptr(GHashTable) addresses = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < symbols->len; i++) {
-        const OvSymbol *symbol = &g_array_index(symbols, OvSymbol, i);
-        g_hash_table_insert(addresses, (char *)symbol->name, GSIZE_TO_POINTER(symbol->start));
-    }
     for (guint i = 0; remarks && i < remarks->len; i++) {
         OvRemark *remark = remarks->pdata[i];
         if (remark->function) {
-            add_to_list(by_address, g_hash_table_lookup(addresses, remark->function), remark);
+            g_autoptr(GPtrArray) named = ov_module_functions_named(module, remark->function);
+            add_to_list(by_function, named->len > 0 ? named->pdata[0] : NULL, remark);
         } else {
             add_to_list(nameless, ov_traced_statement(finder, remark->file, remark->line), remark);
         }
@@ -45,9 +40,9 @@ GHashTable *ov_survey_binary(const OvSurvey *survey, const char *binary, const G
     *machine = ov_module_machine(module);
     ov_loop_finder_use_statements(finder, survey->statements);
     GDestroyNotify free_list = (GDestroyNotify)g_ptr_array_unref;
-    g_autoptr(GHashTable) by_address = g_hash_table_new_full(NULL, NULL, NULL, free_list);
+    g_autoptr(GHashTable) by_function = g_hash_table_new_full(NULL, NULL, NULL, free_list);
     g_autoptr(GHashTable) nameless = g_hash_table_new_full(NULL, NULL, NULL, free_list);
-    sort_remarks(module, finder, remarks, by_address, nameless);
+    sort_remarks(module, finder, remarks, by_function, nameless);
 
     GHashTable *copies = ov_loop_copies_new();
     g_autoptr(GPtrArray) none = g_ptr_array_new();
@@ -57,9 +52,10 @@ GHashTable *ov_survey_binary(const OvSurvey *survey, const char *binary, const G
         if (i > 0 && g_array_index(symbols, OvSymbol, i - 1).start == start) {
             continue;
         }
-        const GPtrArray *own = g_hash_table_lookup(by_address, GSIZE_TO_POINTER(start));
+        const OvFunction *function = ov_module_function(module, start);
+        const GPtrArray *own = g_hash_table_lookup(by_function, function);
         g_auto(OvFunctionTraces) traces = {.module = module, .decoder = decoder, .finder = finder};
-        ov_function_trace(&traces, ov_module_function(module, start), own ? own : none, nameless);
+        ov_function_trace(&traces, function, own ? own : none, nameless);
         GHashTableIter each;
         g_hash_table_iter_init(&each, traces.traces);
         for (void *statement, *trace; g_hash_table_iter_next(&each, &statement, &trace);) {

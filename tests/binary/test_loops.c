@@ -1,3 +1,4 @@
+#include "binary/decoder.h"
 #include "binary/loops.h"
 #include "support/shell.h"
 
@@ -107,11 +108,14 @@ static void follows_jump_tables(void **state)
             g_strconcat(*compilers, " -g -Wl,--unresolved-symbols=ignore-all", NULL);
         g_auto(Library) library = build(*state, compiler, source, 0);
         const OvFunctionLoops *found = loops_of(&library, OV_WORDS("interpret"));
-        int calls = 0;
         for (guint i = 0; i < found->loops->len; i++) {
             const OvLoop *loop = &g_array_index(found->loops, OvLoop, i);
             assert_int_equal(loop->source.line, 39);
-            calls += loop->mix.calls;
+        }
+        int calls = 0;
+        for (guint i = 0; i < found->instructions->len; i++) {
+            OvFlow flow = g_array_index(found->instructions, OvInstruction, i).operation.flow;
+            calls += flow == OV_FLOW_CALL && found->innermost[i] >= 0;
         }
         assert_int_equal(calls, 1);
     }
@@ -138,8 +142,6 @@ static void measures_vector_use(void **state)
         const OvLoop *loop = widest_loop(loops_of(&library, OV_WORDS("nest")));
         assert_between(loop->vector_ratio, cases[i].ratio, cases[i].ratio);
         assert_between(loop->vector_use, cases[i].use, cases[i].use);
-        assert_int_equal(loop->mix.loads, 2 * loop->mix.stores);
-        assert_int_equal(loop->mix.vector_arithmetic > 0, cases[i].ratio > 0);
     }
 }
 

@@ -84,7 +84,7 @@ static void a_region_has_one_name_under_every_compiler(void **state)
         g_autoptr(GPtrArray) functions = all_functions(module);
         for (guint i = 0; i < functions->len; i++) {
             const OvFunction *function = functions->pdata[i];
-            assert_int_equal(function->is_outlined, ov_words_contain(regions, function->name));
+            assert_int_equal(function->parent != NULL, ov_words_contain(regions, function->name));
         }
         for (char **region = regions; *region; region++) {
             const OvFunction *function = find(module, *region);
@@ -105,8 +105,7 @@ static void follows_inlining(void **state)
         int inlined = 0;
         for (uint64_t address = region->start; address < region->end; address++) {
             OvCodePlace place = ov_module_place(module, address);
-            inlined +=
-                place.innermost.line == 5 && place.user.line == 5 && place.outermost.line == 10;
+            inlined += place.user.line == 5 && place.outermost.line == 10;
         }
         assert_true(inlined > 0);
     }

@@ -117,9 +117,8 @@ OvOpenmpSummary *ov_region_recorder_collect(OvRegionRecorder *recorder, const ch
                 "no OpenMP parallel region was seen; if the program has some, build it with "
                 "-fopenmp, link it dynamically and let it keep LD_PRELOAD");
     }
-    guint first = regions->len;
     ov_regions_tabulate(journals, regions);
-    for (guint i = first; i < regions->len; i++) {
+    for (guint i = 0; i < regions->len; i++) {
         const OvRegion *region = regions->pdata[i];
         if (!region->file) {
             ov_warn(warnings, "regions_no_lines",

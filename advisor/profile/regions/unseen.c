@@ -1,9 +1,9 @@
 #include "profile/regions/unseen.h"
 
+#include "binary/marks.h"
 #include "model/warning.h"
 #include "probe/openmp/format.h"
 
-#include <elf.h>
 #include <string.h>
 
 /* How libgomp begins its messages. Unlike a symbol, it outlasts stripping. */
@@ -14,22 +14,10 @@ static GMappedFile *map_file(const char *path)
     return g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(path, false, NULL) : NULL;
 }
 
-static bool is_static(const char *bytes, size_t size)
+static bool is_static(const char *path)
 {
-    const Elf64_Ehdr *header = (const Elf64_Ehdr *)bytes;
-    if (size < sizeof *header || memcmp(bytes, ELFMAG, SELFMAG) != 0 ||
-        header->e_ident[EI_CLASS] != ELFCLASS64 || header->e_phoff > size ||
-        header->e_phnum > (size - header->e_phoff) / sizeof(Elf64_Phdr)) {
-        return false;
-    }
-    for (unsigned i = 0; i < header->e_phnum; i++) {
-        Elf64_Phdr segment;
-        memcpy(&segment, bytes + header->e_phoff + i * sizeof segment, sizeof segment);
-        if (segment.p_type == PT_INTERP) {
-            return false;
-        }
-    }
-    return true;
+    g_auto(OvMarks) marks = ov_marks_of(path);
+    return marks.is_program && !marks.is_dynamic;
 }
 
 static bool warn_of_program(const char *path, bool was_preloaded, GPtrArray *warnings)
@@ -41,7 +29,7 @@ static bool warn_of_program(const char *path, bool was_preloaded, GPtrArray *war
     }
     size_t size = g_mapped_file_get_length(file);
     g_autofree char *name = g_filename_display_basename(path);
-    if (!was_preloaded && is_static(bytes, size)) {
+    if (!was_preloaded && is_static(path)) {
         ov_warn(warnings, "regions_static",
                 "%s is linked statically, so its OpenMP regions and barriers cannot be timed; "
                 "link it without -static",
