@@ -1,5 +1,7 @@
 #include "probe/child.h"
 
+#include "probe/common.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -7,14 +9,11 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 double ov_now_s(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+    return (double)ov_monotonic_ns() * 1e-9;
 }
 
 bool ov_redirect(int target, const char *path, int flags)

@@ -1,5 +1,7 @@
 #include "probe/guards.h"
 
+#include "probe/common.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -33,12 +35,9 @@ static int64_t free_disk_bytes(const char *path)
 static int64_t free_memory_kib(void)
 {
     static const char label[] = "MemAvailable:";
-    char text[256] = "";
-    int fd = open("/proc/meminfo", O_RDONLY | O_CLOEXEC);
-    const char *line = fd >= 0 && read(fd, text, sizeof text - 1) > 0 ? strstr(text, label) : NULL;
-    if (fd >= 0) {
-        close(fd);
-    }
+    char text[256];
+    ov_read_start("/proc/meminfo", text, sizeof text);
+    const char *line = strstr(text, label);
     return line ? strtoll(line + strlen(label), NULL, 10) : INT64_MAX;
 }
 

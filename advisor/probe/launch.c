@@ -1,6 +1,7 @@
 /* Starts, times and reaps one program. It is a process of its own because a child inherits its
  * parent's peak memory, and because it still ends the program's children if ovadvise is killed. */
 #include "probe/child.h"
+#include "probe/common.h"
 #include "probe/guards.h"
 
 #include <dirent.h>
@@ -145,12 +146,8 @@ static void end_descendants(pid_t program)
     snprintf(path, sizeof path, "/proc/self/task/%d/children", (int)getpid());
     bool listed = false;
     do {
-        char list[4096] = "";
-        int fd = open(path, O_RDONLY);
-        listed = fd >= 0 && read(fd, list, sizeof list - 1) >= 0;
-        if (fd >= 0) {
-            close(fd);
-        }
+        char list[4096];
+        listed = ov_read_start(path, list, sizeof list);
         /* Only up to a space: a number cut off by the buffer would be a stranger's id. */
         for (char *next = list, *space; (space = strchr(next, ' ')); next = space + 1) {
             kill((pid_t)strtol(next, NULL, 10), SIGKILL);

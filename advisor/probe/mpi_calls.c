@@ -1,6 +1,7 @@
 /* A preload that times the MPI calls in which a rank can wait. Samples cannot: one library spins,
  * the next yields or sleeps. It needs no mpi.h, and so suits every library: each argument of these
  * functions is an integer or a pointer, and is passed on as a machine word. */
+#include "probe/common.h"
 #include "probe/openmp/loaded.h"
 #include "probe/rank.h"
 
@@ -10,7 +11,6 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
 /* clang-format off */
@@ -74,13 +74,6 @@ static Function *find(const char *name)
     return (Function *)found;
 }
 
-static uint64_t now_ns(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
-}
-
 /* One call is timed at a time, so that nested and concurrent ones add up to wall time. */
 static int forward(int call, const char *name, Function **known, PARAMETERS)
 {
@@ -95,9 +88,9 @@ static int forward(int call, const char *name, Function **known, PARAMETERS)
     if (__atomic_exchange_n(&timed.is_inside, true, __ATOMIC_ACQUIRE)) {
         return next(ARGUMENTS);
     }
-    uint64_t start_ns = now_ns();
+    uint64_t start_ns = ov_monotonic_ns();
     int result = next(ARGUMENTS);
-    timed.ns[call] += now_ns() - start_ns;
+    timed.ns[call] += ov_monotonic_ns() - start_ns;
     timed.calls[call]++;
     timed.pid = timed.pid ? timed.pid : getpid();
     __atomic_store_n(&timed.is_inside, false, __ATOMIC_RELEASE);
@@ -106,7 +99,7 @@ static int forward(int call, const char *name, Function **known, PARAMETERS)
 
 /* Fortran's bindings call the PMPI_ names. */
 #define WRAP_AS(symbol, name)                                                                      \
-    __attribute__((visibility("default"))) int symbol(PARAMETERS);                                 \
+    OV_EXPORT int symbol(PARAMETERS);                                                              \
     int symbol(PARAMETERS)                                                                         \
     {                                                                                              \
         static Function *next;                                                                     \

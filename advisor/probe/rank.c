@@ -3,6 +3,7 @@
 #include "probe/rank.h"
 
 #include "probe/child.h"
+#include "probe/common.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -42,15 +43,10 @@ static int allowed_cpus(void)
 
 static long parent_of(long pid)
 {
-    char text[512] = "";
-    snprintf(text, sizeof text, "/proc/%ld/stat", pid);
-    int fd = open(text, O_RDONLY);
-    if (fd < 0) {
-        return 0;
-    }
-    ssize_t length = read(fd, text, sizeof text - 1);
-    close(fd);
-    text[length > 0 ? length : 0] = '\0';
+    char path[32];
+    char text[512];
+    snprintf(path, sizeof path, "/proc/%ld/stat", pid);
+    ov_read_start(path, text, sizeof text);
     const char *name_end = strrchr(text, ')');
     return name_end ? strtol(name_end + strlen(") S"), NULL, 10) : 0;
 }

@@ -2,6 +2,8 @@
  * should be, which catches a compiler under any name and path, and behind any wrapper. */
 #include "probe/shim.h"
 
+#include "probe/common.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -87,8 +89,8 @@ static int run(const char *executable, char *const *arguments)
 {
     pid_t child = 0;
     int status = 0;
-    unsetenv(
-        OV_SHIM_VARIABLE); /* a driver calls itself, to compile or for link-time optimization */
+    /* A driver calls itself, to compile or for link-time optimization. */
+    unsetenv(OV_SHIM_VARIABLE);
     errno = posix_spawnp(&child, executable, NULL, NULL, arguments, environ);
     if (errno != 0) {
         perror(executable);
@@ -168,10 +170,9 @@ static int open_in_copy(const char *path, int flags, mode_t mode)
 }
 
 /* Under other names in C, since libc's headers may define these two themselves. */
-__attribute__((visibility("default"))) int shim_open(const char *path, int flags,
-                                                     ...) __asm__("open");
-__attribute__((visibility("default"), alias("open"))) int shim_open64(const char *path, int flags,
-                                                                      ...) __asm__("open64");
+OV_EXPORT int shim_open(const char *path, int flags, ...) __asm__("open");
+OV_EXPORT __attribute__((alias("open"))) int shim_open64(const char *path, int flags,
+                                                         ...) __asm__("open64");
 
 int shim_open(const char *path, int flags, ...)
 {

@@ -1,5 +1,6 @@
 /* Samples the process that it is preloaded into, where perf_event is denied. Each thread has a
  * timer on its own CPU clock, whose handler writes a record of probe/samples.h. */
+#include "probe/common.h"
 #include "probe/samples.h"
 
 #include <dlfcn.h>
@@ -19,8 +20,6 @@
 #include <time.h>
 #include <ucontext.h>
 #include <unistd.h>
-
-#define EXPORT __attribute__((visibility("default")))
 
 enum {
     /* Ignored by default, so a program that resets its handlers survives; and gprof keeps its
@@ -48,8 +47,7 @@ typedef struct {
     void *argument;
 } Start;
 
-/* The other models may allocate on first use, which a signal handler must not. */
-static _Thread_local Thread self __attribute__((tls_model("initial-exec")));
+static OV_THREAD_LOCAL Thread self;
 static char fifo_path[PATH_MAX];
 static long period_ns;
 static atomic_uint unloads;
@@ -58,11 +56,9 @@ static pthread_once_t once = PTHREAD_ONCE_INIT;
 
 static OvWireOrigin origin(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
     return (OvWireOrigin){.pid = getpid(),
                           .tid = syscall(SYS_gettid),
-                          .time_ns = (uint64_t)now.tv_sec * NS_PER_S + now.tv_nsec,
+                          .time_ns = ov_monotonic_ns(),
                           .cpu = sched_getcpu()};
 }
 
@@ -277,8 +273,8 @@ static void *run_thread(void *data)
 }
 
 /* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): glibc's are reserved. */
-EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
-                          void *(*routine)(void *), void *argument)
+OV_EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
+                             void *(*routine)(void *), void *argument)
 {
     /* Another library's constructor may start threads before ours has run. */
     on_load();
@@ -296,7 +292,7 @@ EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
 }
 
 /* The next library may be loaded at the same address. */
-EXPORT int dlclose(void *handle)
+OV_EXPORT int dlclose(void *handle)
 {
     __typeof__(dlclose) *unload = dlsym(RTLD_NEXT, "dlclose");
     int result = unload(handle);

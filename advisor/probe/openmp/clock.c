@@ -1,17 +1,8 @@
 #include "probe/openmp/clock.h"
 
-#include <fcntl.h>
-#include <stdbool.h>
-#include <string.h>
-#include <time.h>
-#include <unistd.h>
+#include "probe/common.h"
 
-static uint64_t monotonic_ns(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + now.tv_nsec;
-}
+#include <string.h>
 
 #ifdef __x86_64__
 
@@ -24,24 +15,19 @@ typedef struct {
     uint64_t ns, ticks;
 } Moment;
 
+/* Every thread reads this cache line: nothing else may be written in it. */
 static struct {
-    _Alignas(
-        64) Moment origin; /* every thread reads this line: nothing else may be written in it */
-    uint64_t ns_per_tick;  /* fixed point; 0 if the counter is not used */
+    _Alignas(64) Moment origin;
+    uint64_t ns_per_tick; /* fixed point; 0 if the counter is not used */
 } counter;
 
 /* The kernel picks this source only if the counter is steady and equal on all cores. */
 static bool kernel_uses_counter(void)
 {
-    char name[8] = "";
-    int fd = open("/sys/devices/system/clocksource/clocksource0/current_clocksource",
-                  O_RDONLY | O_CLOEXEC);
-    if (fd < 0) {
-        return false;
-    }
-    bool was_read = read(fd, name, sizeof name - 1) > 0;
-    close(fd);
-    return was_read && strcmp(name, "tsc\n") == 0;
+    char name[8];
+    ov_read_start("/sys/devices/system/clocksource/clocksource0/current_clocksource", name,
+                  sizeof name);
+    return strcmp(name, "tsc\n") == 0;
 }
 
 /* The tightest of several tries, since the thread can be interrupted in any one. */
@@ -51,7 +37,7 @@ static Moment read_both(void)
     uint64_t best_spread = UINT64_MAX;
     for (int i = 0; i < 8; i++) {
         uint64_t before = __builtin_ia32_rdtsc();
-        uint64_t ns = monotonic_ns();
+        uint64_t ns = ov_monotonic_ns();
         uint64_t spread = __builtin_ia32_rdtsc() - before;
         if (spread < best_spread) {
             best_spread = spread;
@@ -77,7 +63,7 @@ void ov_clock_calibrate(void)
 uint64_t ov_now_ns(void)
 {
     if (!counter.ns_per_tick) {
-        return monotonic_ns();
+        return ov_monotonic_ns();
     }
     __int128 ticks = (int64_t)(__builtin_ia32_rdtsc() - counter.origin.ticks);
     return counter.origin.ns + (uint64_t)(ticks * counter.ns_per_tick >> FRACTION_BITS);
@@ -91,7 +77,7 @@ void ov_clock_calibrate(void)
 
 uint64_t ov_now_ns(void)
 {
-    return monotonic_ns();
+    return ov_monotonic_ns();
 }
 
 #endif

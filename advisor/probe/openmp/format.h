@@ -77,10 +77,9 @@ typedef struct {
  * thread, which alone writes here. */
 typedef struct {
     OvJournalEntry entry;
-    OvJournalPlace region; /* the outlined body's start, or else the call that opened it */
-    OvJournalPlace
-        barrier;       /* a return address; unknown if the body ended in a jump to the barrier */
-    uint64_t previous; /* the offset of the site passed before this was first reached, or 0 */
+    OvJournalPlace region;  /* the outlined body's start, or else the call that opened it */
+    OvJournalPlace barrier; /* a return address; unknown if the body's last act was to jump there */
+    uint64_t previous;      /* the offset of the site passed before this was first reached, or 0 */
     uint32_t threads;
     uint16_t kind;
     uint16_t flags;

@@ -1,8 +1,7 @@
 /* Finds the functions that a caller would have reached, had this library not stood in for them. */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "probe/common.h"
 
 typedef void OvBody(void *data);
 typedef void OvCopy(void *to, void *from);
@@ -59,7 +58,7 @@ typedef int OvOmpQuery(void);
     X(void, __kmpc_fork_call)
 /* clang-format on */
 
-#define OV_DECLARE_WRAPPER(Type, name) __attribute__((visibility("default"))) Type name;
+#define OV_DECLARE_WRAPPER(Type, name) OV_EXPORT Type name;
 OV_WRAPPED_FUNCTIONS(OV_DECLARE_WRAPPER)
 
 #define OV_DECLARE_POINTER(Type, name) Type *name;

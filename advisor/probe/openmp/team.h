@@ -2,14 +2,8 @@
  * OMPT callbacks tell it what the calling thread does. Every function keeps errno. */
 #pragma once
 
+#include "probe/common.h"
 #include "probe/openmp/format.h"
-
-#include <stdbool.h>
-
-#define OV_EXPORT __attribute__((visibility("default")))
-
-/* A preloaded library's thread-local data can be reached without a call. */
-#define OV_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 
 /* libomp offers both interfaces, and reports through OMPT what it was asked through GOMP. A region
  * listens only to the one that opened it, so nothing counts twice. */
