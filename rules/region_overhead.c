@@ -52,11 +52,8 @@ static bool hands_out_rows(const OvLoopFacts *serial, const OvLoopFacts *shared)
 {
     const GPtrArray *accesses = ov_nest_accesses(shared);
     for (guint i = 0; i < accesses->len; i++) {
-        const OvAccess *access = accesses->pdata[i];
-        OvStrideKind along = ov_access_stride(access, shared).kind;
-        OvStrideKind across = ov_access_stride(access, serial).kind;
-        if ((along == OV_STRIDE_UNIT || along == OV_STRIDE_N) &&
-            (across == OV_STRIDE_UNIT || across == OV_STRIDE_N)) {
+        if (ov_moves_in_order(accesses->pdata[i], shared) &&
+            ov_moves_in_order(accesses->pdata[i], serial)) {
             return true;
         }
     }

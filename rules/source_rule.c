@@ -92,7 +92,8 @@ GArray *ov_source_rules_apply(const OvSourceEvidence *evidence, GPtrArray *findi
     g_autoptr(OvHeat) heat = ov_heat_new(evidence);
     g_autoptr(GPtrArray) reached = reached_functions(evidence->source);
     g_autoptr(GHashTable) weights = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    g_autoptr(GHashTable) phrases = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GStringChunk) phrases = g_string_chunk_new(1024);
     OvReview review = {
         .evidence = evidence,
         .facts = evidence->source,
@@ -103,6 +104,7 @@ GArray *ov_source_rules_apply(const OvSourceEvidence *evidence, GPtrArray *findi
         .findings = findings,
         .cures = g_array_new(FALSE, FALSE, sizeof(OvCure)),
         .weights = weights,
+        .seen = seen,
         .phrases = phrases,
     };
     for (const OvRule *const *rule = ov_rules; *rule; rule++) {

@@ -28,8 +28,7 @@ static bool merges_partial_results(OvReview *review, const OvLoopFacts *loop,
         return false;
     }
     const OvAccess *access = update ? ov_access_at(review->facts, update->target) : NULL;
-    OvStrideKind stride = access ? ov_access_stride(access, loop).kind : OV_STRIDE_CONSTANT;
-    return stride == OV_STRIDE_UNIT || stride == OV_STRIDE_N;
+    return access && ov_moves_in_order(access, loop);
 }
 
 /* Time in the runtime's locks is no loop's, so the region's is taken for it. */

@@ -5,20 +5,13 @@ enum {
     MOST_HOPS = 4, /* of a thread's number, through variables and parameters */
 };
 
-static bool is_written(const OvNode *node)
-{
-    const OvNode *parent = node->parent;
-    return (parent->kind == OV_NODE_ASSIGN && node->index == 0) ||
-           (parent->kind == OV_NODE_UNARY && parent->op >= OV_OP_PRE_INCREMENT);
-}
-
 /* A variable that starts at the thread's number and moves on is a mere counter. */
 static bool is_never_stepped(const OvSymbol *variable)
 {
     for (guint i = 0; variable->uses && i < variable->uses->len; i++) {
         const OvNode *use = variable->uses->pdata[i];
         OvUpdate update;
-        if (is_written(use) && ov_update_of(use->parent, &update)) {
+        if (ov_node_is_stored(use) && ov_update_of(use->parent, &update)) {
             return false;
         }
     }
@@ -83,7 +76,7 @@ static void follow_slot(Search *search, Slot slot, const OvNode *node, bool is_a
     }
     const OvCall *call = ov_call_at(search->review->facts, parent);
     bool is_target = is_address || (parent->has_target && node->index == 0);
-    if ((!is_address && is_written(node)) || (is_target && changes_its_argument(call))) {
+    if ((!is_address && ov_node_is_stored(node)) || (is_target && changes_its_argument(call))) {
         note_write(search, slot, node);
         return;
     }

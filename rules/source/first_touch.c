@@ -67,12 +67,6 @@ static void note_parallel_use(Walk *walk, const OvAccess *access, const OvSite *
     touch->user = site->weight > touch->user->weight ? site : touch->user;
 }
 
-static bool moves_in_order(const OvAccess *access, const OvLoopFacts *loop)
-{
-    OvStrideKind kind = ov_access_stride(access, loop).kind;
-    return kind == OV_STRIDE_UNIT || kind == OV_STRIDE_N;
-}
-
 static void visit_loop(Walk *walk, const OvLoopFacts *loop)
 {
     OvReview *review = walk->review;
@@ -86,14 +80,14 @@ static void visit_loop(Walk *walk, const OvLoopFacts *loop)
             continue;
         }
         const OvLoopFacts *outermost = loop;
-        while (outermost->parent && moves_in_order(access, outermost->parent)) {
+        while (outermost->parent && ov_moves_in_order(access, outermost->parent)) {
             outermost = outermost->parent;
         }
-        if (access->is_written && (!is_serial || moves_in_order(access, loop))) {
+        if (access->is_written && (!is_serial || ov_moves_in_order(access, loop))) {
             note_write(walk, access->storage, outermost->node, is_serial);
         }
         if (site && site->is_hot && sharing->schedule <= OV_SCHEDULE_STATIC &&
-            moves_in_order(access, sharing->loop)) {
+            ov_moves_in_order(access, sharing->loop)) {
             note_parallel_use(walk, access, site);
         }
     }
@@ -148,7 +142,7 @@ static void visit(Walk *walk, const OvSourceFunction *function, int depth)
 static void review_touches(OvReview *review)
 {
     const OvMachine *machine = review->evidence->machine;
-    if (!machine || machine->numa_nodes < 2) {
+    if (machine->numa_nodes < 2) {
         return;
     }
     g_autoptr(GHashTable) visited = g_hash_table_new(NULL, NULL);

@@ -12,13 +12,7 @@ static bool jumps(const OvAccess *access, const OvLoopFacts *loop)
  * possible if its iterations do not depend on each other. */
 static bool may_be_split(const OvLoopFacts *outer)
 {
-    const GPtrArray *scalars = ov_loop_scalars(outer);
-    for (guint i = 0; i < scalars->len; i++) {
-        if (((OvScalar *)scalars->pdata[i])->role == OV_SCALAR_CARRIED) {
-            return false;
-        }
-    }
-    return outer->inner->len == 1 && !outer->early_exit &&
+    return outer->inner->len == 1 && !outer->early_exit && !ov_carries_a_scalar(outer) &&
            ov_loop_dependences(outer)->kind == OV_DEPENDENCE_NONE;
 }
 

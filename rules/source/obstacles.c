@@ -50,17 +50,6 @@ const OvCall *ov_errno_call(const OvLoopFacts *loop)
     return errno_call_among(loop->facts, ov_loop_calls(loop), 0);
 }
 
-static bool carries_a_scalar(const OvLoopFacts *loop)
-{
-    const GPtrArray *scalars = ov_loop_scalars(loop);
-    for (guint i = 0; i < scalars->len; i++) {
-        if (((OvScalar *)scalars->pdata[i])->role == OV_SCALAR_CARRIED) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static bool carries_memory(const OvLoopFacts *loop)
 {
     const GPtrArray *carried = ov_loop_dependences(loop)->carried;
@@ -93,7 +82,7 @@ static bool walks_a_tiny_array(const OvLoopFacts *loop)
 bool ov_could_vectorize(const OvLoopFacts *loop)
 {
     return ov_loop_is_leaf(loop) && !ov_loop_is_short(loop) && !loop->early_exit &&
-           !ov_loop_dependences(loop)->obstacle && !carries_a_scalar(loop) &&
+           !ov_loop_dependences(loop)->obstacle && !ov_carries_a_scalar(loop) &&
            !carries_memory(loop) && !walks_a_tiny_array(loop) &&
            !(ov_effects_of_calls(loop->facts, loop->node->children[OV_LOOP_BODY]) &
              (OV_EFFECT_OPENMP | OV_EFFECT_ALLOCATES | OV_EFFECT_IO | OV_EFFECT_UNKNOWN));

@@ -22,7 +22,7 @@ static char *site_key(const OvRule *rule, const OvSite *site)
 bool ov_review_has(const OvReview *review, const OvRule *rule, const OvSite *site)
 {
     g_autofree char *key = site_key(rule, site);
-    return g_hash_table_contains(review->phrases, key);
+    return g_hash_table_contains(review->seen, key);
 }
 
 OvFinding *ov_review_add(OvReview *review, const OvSite *site, const OvNode *node,
@@ -47,7 +47,7 @@ OvFinding *ov_review_add(OvReview *review, const OvSite *site, const OvNode *nod
     }
     if (site) {
         ov_review_weigh(review, finding, site->weight);
-        g_hash_table_add(review->phrases, site_key(review->rule, site));
+        g_hash_table_add(review->seen, site_key(review->rule, site));
     }
     g_ptr_array_add(review->findings, finding);
     return finding;
@@ -93,21 +93,15 @@ void ov_finding_explain(OvFinding *finding, char *message, char *evidence)
 
 static const char *keep(OvReview *review, char *text)
 {
-    const char *kept = g_hash_table_lookup(review->phrases, text);
-    if (kept) {
-        g_free(text);
-        return kept;
-    }
-    g_hash_table_add(review->phrases, text);
-    return text;
+    g_autofree char *owned = text;
+    return g_string_chunk_insert_const(review->phrases, owned);
 }
 
 bool ov_review_first_sight(OvReview *review, const OvNode *node)
 {
-    guint known = g_hash_table_size(review->phrases);
-    keep(review, g_strdup_printf("%s %u %u %s", review->rule->id, node->span.begin, node->span.end,
-                                 node->span.file->path));
-    return g_hash_table_size(review->phrases) > known;
+    return g_hash_table_add(review->seen,
+                            g_strdup_printf("%s %u %u %s", review->rule->id, node->span.begin,
+                                            node->span.end, node->span.file->path));
 }
 
 const char *ov_phrase(OvReview *review, const OvNode *node)

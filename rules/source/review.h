@@ -23,7 +23,8 @@ typedef struct OvReview {
     GPtrArray *findings;
     GArray *cures;
     GHashTable *weights; /* of findings */
-    GHashTable *phrases;
+    GHashTable *seen;    /* keys of what each rule has looked at or reported */
+    GStringChunk *phrases;
 } OvReview;
 
 /* Adds a finding at `node`, or at the site's loop if that is NULL. It touches the site's time, or

@@ -47,12 +47,35 @@ bool ov_node_is_real(const OvNode *node)
     return node && node->type && ov_type_referred(node->type)->kind == OV_TYPE_REAL;
 }
 
+bool ov_moves_in_order(const OvAccess *access, const OvLoopFacts *loop)
+{
+    OvStrideKind kind = ov_access_stride(access, loop).kind;
+    return kind == OV_STRIDE_UNIT || kind == OV_STRIDE_N;
+}
+
+bool ov_carries_a_scalar(const OvLoopFacts *loop)
+{
+    const GPtrArray *scalars = ov_loop_scalars(loop);
+    for (guint i = 0; i < scalars->len; i++) {
+        if (((OvScalar *)scalars->pdata[i])->role == OV_SCALAR_CARRIED) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool ov_node_is_stored(const OvNode *node)
+{
+    const OvNode *parent = node->parent;
+    return (parent->kind == OV_NODE_ASSIGN && node->index == 0) ||
+           (parent->kind == OV_NODE_UNARY && parent->op >= OV_OP_PRE_INCREMENT);
+}
+
 bool ov_variable_is_reassigned(const OvSymbol *variable)
 {
     for (guint i = 0; variable->uses && i < variable->uses->len; i++) {
         const OvNode *use = variable->uses->pdata[i];
-        if ((use->parent->kind == OV_NODE_ASSIGN && use->index == 0) ||
-            use->parent->op == OV_OP_ADDRESS || use->parent->op >= OV_OP_PRE_INCREMENT) {
+        if (ov_node_is_stored(use) || use->parent->op == OV_OP_ADDRESS) {
             return true;
         }
     }

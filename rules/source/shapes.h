@@ -2,6 +2,7 @@
 #pragma once
 
 #include "source/facts/calls.h"
+#include "source/facts/dependence.h"
 
 /* The variable that is given the value of `node`, as its initial value, by = or as an argument. */
 const OvSymbol *ov_receiver_of(const OvSourceFacts *facts, const OvNode *node);
@@ -13,6 +14,15 @@ bool ov_node_is_in_branch(const OvNode *node, const OvNode *root);
 const OvSymbol *ov_storage_named(const OvNode *node);
 
 bool ov_node_is_real(const OvNode *node);
+
+/* Whether each iteration of `loop` takes it a fixed distance further. */
+bool ov_moves_in_order(const OvAccess *access, const OvLoopFacts *loop);
+
+/* Whether an iteration may read a scalar that an earlier one left. */
+bool ov_carries_a_scalar(const OvLoopFacts *loop);
+
+/* Whether it is assigned to or stepped right here. */
+bool ov_node_is_stored(const OvNode *node);
 
 /* Whether anything but its declaration assigns to it, steps it or takes its address. */
 bool ov_variable_is_reassigned(const OvSymbol *variable);

@@ -45,7 +45,7 @@ static void every_rule_is_listed_documented_and_fits_the_screen(void **state)
     assert_int_equal(list.code, 0);
     for (const OvRule *const *rule = ov_rules; *rule; rule++) {
         assert_contains(list.out, (*rule)->id);
-        assert_true(!(*rule)->review || strstr(manual, (*rule)->id));
+        assert_contains(manual, (*rule)->id);
         g_autoptr(OvExplanation) explanation = ov_explanation_of((*rule)->id);
         g_autofree char *text = ov_report_explanation(explanation, (OvStyle){OV_FORMAT_TEXT});
         g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
