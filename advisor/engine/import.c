@@ -25,18 +25,16 @@ static GPtrArray *read_json(const char *name, const char *text, gsize length, GE
 
 static GPtrArray *read_oneview(const char *path, GError **error)
 {
-    g_autoptr(GPtrArray) studies = ov_oneview_import(path, error);
-    if (!studies) {
+    OvStudy *study = ov_oneview_import(path, error);
+    if (!study) {
         return NULL;
     }
+    g_free(study->uid);
+    study->uid = g_strconcat("oneview-", study->program->source_hash, NULL);
+    OvParcel *parcel = ov_parcel_new();
+    parcel->study = study;
     GPtrArray *parcels = g_ptr_array_new_with_free_func(ov_parcel_type.free);
-    while (studies->len > 0) {
-        OvParcel *parcel = ov_parcel_new();
-        OvStudy *study = parcel->study = g_ptr_array_steal_index(studies, 0);
-        g_free(study->uid);
-        study->uid = g_strconcat("oneview-", study->program->source_hash, NULL);
-        g_ptr_array_add(parcels, parcel);
-    }
+    g_ptr_array_add(parcels, parcel);
     return parcels;
 }
 

@@ -226,7 +226,7 @@ static void describe_origin(OvStudy *study, const OvSheet *variables, const OvPr
     g_autoptr(GDateTime) started = epoch_s > 0 ? g_date_time_new_from_unix_utc(epoch_s) : NULL;
     if (started) {
         g_free(study->started);
-        study->started = g_date_time_format_iso8601(started);
+        study->started = ov_time_text(started);
     }
     for (guint i = 0; i < profile->functions->len; i++) {
         const OvRow *row = profile->functions->pdata[i];

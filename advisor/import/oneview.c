@@ -19,14 +19,8 @@ static OvStudy *read_table(const char *path, GError **error)
     return study;
 }
 
-GPtrArray *ov_oneview_import(const char *path, GError **error)
+OvStudy *ov_oneview_import(const char *path, GError **error)
 {
-    OvStudy *study = g_file_test(path, G_FILE_TEST_IS_DIR) ? ov_experiment_read(path, error)
-                                                           : read_table(path, error);
-    if (!study) {
-        return NULL;
-    }
-    GPtrArray *studies = g_ptr_array_new_with_free_func(ov_study_type.free);
-    g_ptr_array_add(studies, study);
-    return studies;
+    return g_file_test(path, G_FILE_TEST_IS_DIR) ? ov_experiment_read(path, error)
+                                                 : read_table(path, error);
 }

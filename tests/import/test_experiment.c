@@ -46,10 +46,9 @@ static void write_run(const char *run, const char *profiled_s)
 static OvStudy *import(const char *path)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(GPtrArray) studies = ov_oneview_import(path, &error);
+    OvStudy *study = ov_oneview_import(path, &error);
     assert_no_error(error);
-    assert_int_equal(studies->len, 1);
-    return g_ptr_array_steal_index(studies, 0);
+    return study;
 }
 
 static void a_run_has_its_machine_loops_and_threads(void **state G_GNUC_UNUSED)
