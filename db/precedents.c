@@ -14,7 +14,7 @@ void ov_store_scan_precedents(OvStore *store,
     g_autoptr(sqlite3_stmt) row = ov_sql_prepare(
         store,
         "SELECT study, name, is_kernel, source_hash, host, cpu, target, architecture, features "
-        "FROM precedent WHERE name NOT NULL  ORDER BY study DESC, rowid DESC",
+        "FROM precedent WHERE name NOT NULL ORDER BY study DESC, rowid DESC",
         NULL);
     g_autoptr(GString) last_name = g_string_new(NULL);
     long last_study = OV_UNKNOWN;

@@ -74,7 +74,7 @@ static void heed_roofline(const OvWorkspace *workspace, const OvCure *cure, OvTr
     treatment->is_doubtful =
         cure->change.kind != OV_CHANGE_SOA && cure->change.kind != OV_CHANGE_INTERCHANGE;
     finding->evidence = g_strdup_printf("%s; the loop is at %.0f%% of the bandwidth roof, so %s",
-                                        evidence, 100 * loop->roofline->share,
+                                        evidence, 100 * loop->roofline->limit_ratio,
                                         treatment->is_doubtful ? "vectors may gain little"
                                                                : "loading less is the way to gain");
 }

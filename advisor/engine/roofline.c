@@ -92,7 +92,7 @@ OvRooflinePoint *ov_roofline_point(const GPtrArray *roofs, long threads, bool is
 
 bool ov_is_at_memory_roof(const OvRooflinePoint *point)
 {
-    return point && point->bound == OV_BOUND_MEMORY && point->share >= NEAR_ROOF_SHARE;
+    return point && point->bound == OV_BOUND_MEMORY && point->limit_ratio >= NEAR_ROOF_SHARE;
 }
 
 /* A loop of the source may be several in the machine code. */

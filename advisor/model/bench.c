@@ -24,6 +24,6 @@ static const OvField POINT_FIELDS[] = {
     OV_FIELD(OvRooflinePoint, bench, COUNT),        OV_FIELD(OvRooflinePoint, roof, TEXT),
     OV_CHOICE(OvRooflinePoint, bound, BOUND_NAMES), OV_FIELD(OvRooflinePoint, threads, COUNT),
     OV_FIELD(OvRooflinePoint, intensity, REAL),     OV_FIELD(OvRooflinePoint, gflops, REAL),
-    OV_FIELD(OvRooflinePoint, limit_gflops, REAL),  OV_FIELD(OvRooflinePoint, share, REAL),
+    OV_FIELD(OvRooflinePoint, limit_gflops, REAL),  OV_FIELD(OvRooflinePoint, limit_ratio, REAL),
 };
 OV_DEFINE_RECORD(OvRooflinePoint, ov_roofline_point, POINT_FIELDS)

@@ -48,6 +48,6 @@ typedef struct {
     double intensity; /* operations per byte loaded, from the source; unknown if it loads none */
     double gflops;    /* measured, in the baseline */
     double limit_gflops;
-    double share; /* of the limit */
+    double limit_ratio; /* gflops over that; above 1 if the loop beat its roof */
 } OvRooflinePoint;
 OV_DECLARE_RECORD(OvRooflinePoint, ov_roofline_point)

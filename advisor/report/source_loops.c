@@ -203,7 +203,7 @@ void ov_section_roofline(OvPage *page, const OvStudy *study)
         ov_table_take(&table, ov_figure(point->intensity));
         ov_table_take(&table, ov_figure(point->gflops));
         ov_table_take(&table, ov_figure(point->limit_gflops));
-        ov_table_take(&table, ov_figure_fixed(100 * point->share, 0));
+        ov_table_take(&table, ov_figure_fixed(100 * point->limit_ratio, 0));
         ov_table_cell(&table, "%s",
                       point->bound == OV_BOUND_COMPUTE || !point->roof ? "compute" : point->roof);
     }

@@ -163,7 +163,8 @@ CREATE VIEW trials AS SELECT
     json_extract(t.speedup, '$.median') AS speedup,
     json_extract(t.speedup, '$.low') AS speedup_low,
     json_extract(t.speedup, '$.high') AS speedup_high,
-    confirmed
+    confirmed,
+    json_extract(variant, '$.ranks') AS ranks
 FROM distinct_trial AS t;
 
 CREATE VIEW runs AS SELECT
@@ -184,7 +185,8 @@ CREATE VIEW findings AS SELECT
     json_extract(value, '$.speedup.median') AS speedup,
     json_extract(value, '$.speedup.low') AS speedup_low,
     json_extract(value, '$.speedup.high') AS speedup_high,
-    json_extract(value, '$.patch') IS NOT NULL AS has_patch
+    json_extract(value, '$.patch') IS NOT NULL AS has_patch,
+    json_extract(value, '$.against') AS against
 FROM study, json_each(study.findings);
 
 CREATE VIEW hot_functions AS SELECT

@@ -60,7 +60,7 @@ static void an_unfinished_bench_goes_on_and_its_roofs_place_loops(void **state)
     json_t *point = at(profile.json, "source_loops.1.roofline");
     assert_string_equal(text_at(point, "bound"), "memory");
     assert_true(number_at(point, "bench") == number_at(first.json, "study"));
-    assert_between(number_at(point, "share") * number_at(point, "limit_gflops") /
+    assert_between(number_at(point, "limit_ratio") * number_at(point, "limit_gflops") /
                        number_at(point, "gflops"),
                    0.999, 1.001);
 }

@@ -10,11 +10,11 @@ static const char *const VIEWS[][2] = {
                 "baseline_label baseline_threads baseline_seconds verdict label speedup "
                 "speedup_low speedup_high seconds version"},
     {"trials", "study trial is_baseline label compiler flags env threads has_patch status "
-               "duplicate_of output seconds runs speedup speedup_low speedup_high confirmed"},
+               "duplicate_of output seconds runs speedup speedup_low speedup_high confirmed ranks"},
     {"runs", "study trial round purpose status output exit_code signal seconds user_seconds "
              "system_seconds foreign_seconds page_faults peak_kib"},
     {"findings", "study rule file line status message evidence coverage remedy speedup speedup_low "
-                 "speedup_high has_patch"},
+                 "speedup_high has_patch against"},
     {"hot_functions", "study trial name module file line category coverage seconds "
                       "max_thread_seconds threads gflops"},
     {"hot_loops", "study trial loop parent function file line end_line coverage inclusive_coverage "
@@ -180,6 +180,8 @@ static void the_views_agree_with_the_reports(void **state)
     assert_number("SELECT count(*) FROM runs WHERE study = 2", number_at(advice, "runs"));
     assert_query("k.sqlite", "SELECT rule FROM findings WHERE study = 2",
                  text_at(advice, "findings.0.rule"));
+    assert_query("k.sqlite", "SELECT against FROM findings WHERE study = 2",
+                 text_at(advice, "findings.0.against"));
     assert_number("SELECT sum(coverage) FROM hot_functions WHERE study = 5", 100);
     assert_number("SELECT inclusive_coverage FROM hot_loops WHERE study = 5",
                   number_at(profile, "loops.0.inclusive_coverage"));

@@ -103,7 +103,7 @@ function underRoofs(study) {
         intensity: 0.25,
         gflops: 2,
         limit_gflops: 5,
-        share: 0.4,
+        limit_ratio: 0.4,
     };
     return {
         ...study,
