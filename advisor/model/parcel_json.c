@@ -1,8 +1,7 @@
 #include "model/parcel_json.h"
 
+#include "base/words.h"
 #include "model/soundness.h"
-
-#include <string.h>
 
 enum {
     DEEPEST_RECORD = 32,
@@ -16,37 +15,36 @@ static const struct {
     const OvRecordType *type;
     const char *names;
 } REQUIRED[] = {
-    {&ov_parcel_type, " study runs links "},
-    {&ov_link_type, " id uid "},
-    {&ov_run_type, " trial round purpose status output "},
-    {&ov_study_type, " uid mode command state started version program machine trials findings "
-                     "warnings "},
-    {&ov_workload_type, " name "},
-    {&ov_slurm_job_type, " id first_trial trial_count "},
-    {&ov_git_state_type, " commit "},
-    {&ov_advice_type, " verdict label variant output "},
-    {&ov_file_state_type, " path "},
-    {&ov_trial_type, " id label variant status output "},
-    {&ov_speedup_type, " median "},
-    {&ov_kernel_cell_type, " name variant flag_set reference "},
-    {&ov_roof_type, " kernel kind "},
-    {&ov_roofline_point_type, " roof bound "},
-    {&ov_row_type, " name "},
-    {&ov_finding_type, " rule message evidence status "},
-    {&ov_source_loop_type, " file "},
-    {&ov_loop_verdict_type, " compiler code "},
-    {&ov_scaling_type, " binding "},
-    {&ov_scaling_point_type, " trial threads "},
-    {&ov_set_aside_type, " place reason "},
-    {&ov_warning_type, " code message "},
+    {&ov_parcel_type, "study runs links"},
+    {&ov_link_type, "id uid"},
+    {&ov_run_type, "trial round purpose status output"},
+    {&ov_study_type, "uid mode command state started version program machine trials findings "
+                     "warnings"},
+    {&ov_workload_type, "name"},
+    {&ov_slurm_job_type, "id first_trial trial_count"},
+    {&ov_git_state_type, "commit"},
+    {&ov_advice_type, "verdict label variant output"},
+    {&ov_file_state_type, "path"},
+    {&ov_trial_type, "id label variant status output"},
+    {&ov_speedup_type, "median"},
+    {&ov_kernel_cell_type, "name variant flag_set reference"},
+    {&ov_roof_type, "kernel kind"},
+    {&ov_roofline_point_type, "roof bound"},
+    {&ov_row_type, "name"},
+    {&ov_finding_type, "rule message evidence status"},
+    {&ov_source_loop_type, "file"},
+    {&ov_loop_verdict_type, "compiler code"},
+    {&ov_scaling_type, "binding"},
+    {&ov_scaling_point_type, "trial threads"},
+    {&ov_set_aside_type, "place reason"},
+    {&ov_warning_type, "code message"},
 };
 
 static bool is_required(const OvRecordType *type, const OvField *field)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(REQUIRED); i++) {
         if (REQUIRED[i].type == type) {
-            g_autofree char *word = g_strconcat(" ", field->name, " ", NULL);
-            return strstr(REQUIRED[i].names, word) != NULL;
+            return ov_word_among(field->name, REQUIRED[i].names);
         }
     }
     return false;
@@ -99,8 +97,8 @@ static void *read_checked(const OvRecordType *type, const json_t *object, GError
 
 static GPtrArray *read_export(const json_t *items, GError **error)
 {
-    if (!json_is_array(items)) {
-        ov_fail(error, OV_ERROR_DATA, "\"export\" must be a list");
+    if (json_array_size(items) == 0) {
+        ov_fail(error, OV_ERROR_DATA, "\"export\" must be a list of one study or more");
         return NULL;
     }
     g_autoptr(GPtrArray) parcels = g_ptr_array_new_with_free_func(ov_parcel_type.free);

@@ -9,11 +9,6 @@ static bool require(bool holds, const char *fault, GError **error)
     return holds || ov_fail(error, OV_ERROR_DATA, "%s", fault);
 }
 
-static bool is_command(const OvStudy *study, const char *command)
-{
-    return g_str_equal(study->command, command);
-}
-
 static bool has_trial(const OvStudy *study, long id)
 {
     for (guint i = 0; i < study->trials->len; i++) {
@@ -83,7 +78,7 @@ static bool check_trials(const OvStudy *study, GError **error)
         any_timed |= trial->status == OV_STATUS_OK && trial->output != OV_MATCH_DIFFERENT &&
                      !isnan(trial->seconds);
     }
-    bool is_judged = study->scaling->len > 0 || (any_timed && is_command(study, "compare")) ||
+    bool is_judged = study->scaling->len > 0 || (any_timed && ov_study_is_of(study, "compare")) ||
                      (study->recommendation && study->mode != OV_MODE_STATIC);
     return (study->baseline ? check_trial(study->baseline, error)
                             : require(!is_judged, "\"baseline\" is missing", error)) &&
@@ -167,7 +162,7 @@ bool ov_study_is_sound(const OvStudy *study, GError **error)
                    "\"started\" is not a time such as 2031-01-31T12:00:00Z", error) &&
            require(study->conservative || !predicts, "\"conservative\" is missing", error) &&
            check_trials(study, error) &&
-           (!is_command(study, "bench") || check_bench(study, error)) &&
+           (!ov_study_is_of(study, "bench") || check_bench(study, error)) &&
            check_advice(study, study->recommendation, error) &&
            check_advice(study, study->conservative, error) &&
            check_advice(study, study->unverified, error) && check_findings(study, error) &&

@@ -90,6 +90,11 @@ OvStudy *ov_study_start(const char *command)
     return study;
 }
 
+bool ov_study_is_of(const OvStudy *study, const char *command)
+{
+    return g_str_equal(study->command, command);
+}
+
 bool ov_study_is_imported(const OvStudy *study)
 {
     return study->origin || study->mode == OV_MODE_IMPORTED;

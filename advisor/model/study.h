@@ -111,6 +111,9 @@ OV_DECLARE_RECORD(OvStudy, ov_study)
 /* A study that begins now. */
 OvStudy *ov_study_start(const char *command);
 
+/* Whether this command made it. */
+bool ov_study_is_of(const OvStudy *study, const char *command);
+
 /* Whether its commands and patches are somebody else's, and so only to be read. */
 bool ov_study_is_imported(const OvStudy *study);
 

@@ -39,7 +39,7 @@ OV_DEFINE_RECORD(OvSummary, ov_summary, SUMMARY_FIELDS)
 static bool has_trusted_baseline(const OvStudy *study)
 {
     const OvTrial *baseline = study->baseline;
-    return study->mode == OV_MODE_MEASURED && !g_str_equal(study->command, "bench") &&
+    return study->mode == OV_MODE_MEASURED && !ov_study_is_of(study, "bench") &&
            (study->state == OV_STATE_COMPLETE || study->state == OV_STATE_OUT_OF_TIME) &&
            study->program && study->machine && baseline && baseline->variant &&
            baseline->status == OV_STATUS_OK && baseline->seconds > 0 &&

@@ -1,12 +1,12 @@
 #include "model/topology_view.h"
 
-const char *const ov_level_names[] = {"node", "package", "numa", "core", "pu", "thread", NULL};
-const char *const ov_binding_names[] = {"unknown", "bound", "unbound", NULL};
+static const char *const LEVEL_NAMES[] = {"node", "package", "numa", "core", "pu", "thread", NULL};
+static const char *const BINDING_NAMES[] = {"unknown", "bound", "unbound", NULL};
 
 static const OvField BRANCH_FIELDS[] = {
-    OV_CHOICE(OvBranch, level, ov_level_names), OV_FIELD(OvBranch, index, COUNT),
-    OV_FIELD(OvBranch, coverage, REAL),         OV_FIELD(OvBranch, idle_cores, COUNT),
-    OV_FIELD(OvBranch, shared, FLAG),           OV_NESTED(OvBranch, children, LIST, ov_branch),
+    OV_CHOICE(OvBranch, level, LEVEL_NAMES), OV_FIELD(OvBranch, index, COUNT),
+    OV_FIELD(OvBranch, coverage, REAL),      OV_FIELD(OvBranch, idle_cores, COUNT),
+    OV_FIELD(OvBranch, shared, FLAG),        OV_NESTED(OvBranch, children, LIST, ov_branch),
 };
 OV_DEFINE_RECORD(OvBranch, ov_branch, BRANCH_FIELDS)
 
@@ -22,7 +22,7 @@ static const OvField THREAD_FIELDS[] = {
     OV_FIELD(OvThreadView, core, COUNT),
     OV_FIELD(OvThreadView, core_share, REAL),
     OV_FIELD(OvThreadView, cores, COUNT),
-    OV_CHOICE(OvThreadView, binding, ov_binding_names),
+    OV_CHOICE(OvThreadView, binding, BINDING_NAMES),
     OV_FIELD(OvThreadView, migrated, FLAG),
     OV_FIELD(OvThreadView, shares_core, FLAG),
 };

@@ -11,7 +11,6 @@ typedef enum {
     OV_LEVEL_PU,
     OV_LEVEL_THREAD,
 } OvLevel;
-extern const char *const ov_level_names[];
 
 /* One branch of the tree. What had no time is left out, and counted in `idle_cores` above it. */
 typedef struct {
@@ -29,7 +28,6 @@ typedef enum {
     OV_BINDING_BOUND,   /* allowed on one core */
     OV_BINDING_UNBOUND,
 } OvBinding;
-extern const char *const ov_binding_names[];
 
 /* A working thread: one with at least a twentieth of the busiest thread's time. */
 typedef struct {

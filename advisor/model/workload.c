@@ -22,18 +22,18 @@ static const struct {
     const char *name;
     const char *endings;
 } LANGUAGES[] = {
-    [OV_LANGUAGE_C] = {"C", " .c "},
-    [OV_LANGUAGE_CXX] = {"C++", " .cpp .cc .cxx .c++ .cp .C .CPP "},
-    [OV_LANGUAGE_FORTRAN] = {"Fortran", " .f .for .ftn .f90 .f95 .f03 .f08 .F .FOR .FTN .fpp .F90"
-                                        " .F95 .F03 .F08 "},
+    [OV_LANGUAGE_C] = {"C", ".c"},
+    [OV_LANGUAGE_CXX] = {"C++", ".cpp .cc .cxx .c++ .cp .C .CPP"},
+    [OV_LANGUAGE_FORTRAN] = {"Fortran", ".f .for .ftn .f90 .f95 .f03 .f08 .F .FOR .FTN .fpp .F90"
+                                        " .F95 .F03 .F08"},
 };
 
 OvLanguage ov_language_of(const char *path)
 {
     const char *dot = strrchr(path, '.');
-    g_autofree char *ending = g_strdup_printf(" %s ", dot ? dot : "none");
     OvLanguage language = OV_LANGUAGE_C;
-    while (language < OV_LANGUAGE_COUNT && !strstr(LANGUAGES[language].endings, ending)) {
+    while (language < OV_LANGUAGE_COUNT &&
+           !(dot && ov_word_among(dot, LANGUAGES[language].endings))) {
         language++;
     }
     return language;
