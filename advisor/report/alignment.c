@@ -69,7 +69,7 @@ static int longest_first(const void *left, const void *right)
 }
 
 /* Two functions of one profile may share a name; each then gets a row of its own. */
-static OvAlignedRow *free_slot(GPtrArray *table, const char *key, guint column, guint columns)
+static OvAlignedRow *vacant_row(GPtrArray *table, const char *key, guint column, guint columns)
 {
     for (guint i = 0; i < table->len; i++) {
         OvAlignedRow *aligned = table->pdata[i];
@@ -92,7 +92,7 @@ GPtrArray *ov_align_functions(const GPtrArray *profiles)
         for (guint i = 0; i < profile->functions->len; i++) {
             const OvRow *row = profile->functions->pdata[i];
             g_autofree char *key = key_of(profiles, profile, row);
-            OvAlignedRow *aligned = free_slot(table, key, column, profiles->len);
+            OvAlignedRow *aligned = vacant_row(table, key, column, profiles->len);
             bool first = aligned->most_seconds == 0 && !aligned->module;
             aligned->module =
                 first || g_strcmp0(aligned->module, row->module) == 0 ? row->module : "several";

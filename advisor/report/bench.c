@@ -83,6 +83,14 @@ static char *speedup_cell(const OvStudy *study, const OvTrial *trial)
                          : g_strdup_printf("%s ±%.0f%%", median, ceil(100 * spread));
 }
 
+/* Infinite unless it was timed and its results held. */
+static double held_seconds(const OvStudy *study, const OvTrial *trial)
+{
+    const OvTrial *measured = timed(study, trial);
+    bool held = measured->status == OV_STATUS_OK && measured->output != OV_MATCH_DIFFERENT;
+    return held ? fmin(INFINITY, measured->seconds) : INFINITY;
+}
+
 static bool same_row(const OvTrial *a, const OvTrial *b)
 {
     return g_str_equal(a->kernel->variant, b->kernel->variant) &&
@@ -134,9 +142,7 @@ static void show_matrix(OvPage *page, const OvStudy *study, guint first, guint e
                 continue;
             }
             ov_table_take(&speedups, speedup_cell(study, trial));
-            best = timed(study, trial)->kernel->gflops > fmax(0, timed(study, best)->kernel->gflops)
-                       ? trial
-                       : best;
+            best = held_seconds(study, trial) < held_seconds(study, best) ? trial : best;
             i++;
         }
         i += i < end && trial_at(study, i) == leading; /* a set that the user gave twice */
@@ -165,11 +171,9 @@ static void show_legend(OvPage *page, char *const *sets)
     for (guint column = 0; sets[column]; column++) {
         ov_page_item(page, "%c: %s", 'A' + column % 26, sets[column]);
     }
-    ov_page_say(
-        page,
-        "A row is a variant, a compiler and a thread count. Speedups are over each kernel's first "
-        "cell, "
-        "with the wider side of their 95%% interval; rates are those of the row's fastest set.");
+    ov_page_say(page, "A row is a variant, a compiler and a thread count. Speedups are over each "
+                      "kernel's first cell, with the wider side of their 95%% interval; rates are "
+                      "those of the row's fastest set.");
 }
 
 static void show_as_csv(OvPage *page, const OvStudy *study)
@@ -181,7 +185,6 @@ static void show_as_csv(OvPage *page, const OvStudy *study)
     for (guint i = 0; i < study->trials->len; i++) {
         const OvTrial *trial = trial_at(study, i);
         const OvTrial *measured = timed(study, trial);
-        OvSpeedup speedup = measured->speedup ? *measured->speedup : (OvSpeedup){NAN, NAN, NAN};
         ov_table_row(&table);
         ov_table_cell(&table, "%s", trial->kernel->name);
         ov_table_cell(&table, "%s", trial->kernel->variant);
@@ -190,16 +193,11 @@ static void show_as_csv(OvPage *page, const OvStudy *study)
         ov_table_take(&table, ov_figure_count(trial->variant->threads));
         ov_table_cell(&table, "%s", ov_status_names[trial->status]);
         ov_table_cell(&table, "%s", ov_match_names[measured->output]);
-        const double figures[] = {measured->seconds,
-                                  speedup.median,
-                                  speedup.low,
-                                  speedup.high,
-                                  measured->kernel->gflops,
-                                  measured->kernel->gbytes,
-                                  measured->kernel->barrier_share};
-        for (size_t k = 0; k < G_N_ELEMENTS(figures); k++) {
-            ov_table_take(&table, ov_figure_exact(figures[k]));
-        }
+        ov_table_take(&table, ov_figure_exact(measured->seconds));
+        ov_table_speedup(&table, measured->speedup);
+        ov_table_take(&table, ov_figure_exact(measured->kernel->gflops));
+        ov_table_take(&table, ov_figure_exact(measured->kernel->gbytes));
+        ov_table_take(&table, ov_figure_exact(measured->kernel->barrier_share));
         ov_table_take(&table, ov_words_quote(trial->variant->flags));
     }
     ov_page_table(page, &table);

@@ -122,17 +122,6 @@ static void show_view(OvPage *page, const View *view, const GPtrArray *trials)
     ov_page_table(page, &table);
 }
 
-GPtrArray *ov_profiled_trials(const OvStudy *study)
-{
-    GPtrArray *trials = ov_all_trials(study);
-    for (guint i = trials->len; i-- > 0;) {
-        if (!((OvTrial *)trials->pdata[i])->profile) {
-            g_ptr_array_remove_index(trials, i);
-        }
-    }
-    return trials;
-}
-
 void ov_section_hot_functions(OvPage *page, const OvStudy *study)
 {
     g_autoptr(GPtrArray) trials = ov_profiled_trials(study);
@@ -148,8 +137,8 @@ char *ov_comparison_headline(const OvStudy *study)
     g_autofree char *speedup =
         ov_trial_is_baseline(study, best) ? NULL : ov_figure_speedup(best->speedup, "");
     if (speedup && ov_speedup_is_clear(best->speedup)) {
-        return g_strdup_printf("Fastest is %s: %s s, %s against %s", best->label, seconds, speedup,
-                               study->baseline->label);
+        return g_strdup_printf("Fastest is %s: %s s, %s against %s%s", best->label, seconds,
+                               speedup, study->baseline->label, ov_trial_caveat(best));
     }
     return g_strdup_printf(
         "%s: %s s, with %s%s",

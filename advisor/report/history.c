@@ -48,7 +48,9 @@ static void show_list(OvPage *page, const GPtrArray *summaries)
         const OvSummary *summary = summaries->pdata[i];
         start_row(&table, summary);
         ov_table_take(&table, ov_figure(summary->baseline_seconds));
-        ov_table_take(&table, outcome_of(summary));
+        g_autofree char *outcome = outcome_of(summary);
+        ov_table_cell(&table, "%s%s", outcome,
+                      summary->speedup && summary->was_busy ? "; busy" : "");
         bool elsewhere = summary->is_imported && summary->host;
         ov_table_cell(&table, "%s%s%s", summary->program ? summary->program : "-",
                       elsewhere ? " on " : "", elsewhere ? summary->host : "");

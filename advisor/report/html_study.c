@@ -127,13 +127,13 @@ static void show_profiles(OvPage *page, const OvStudy *study)
 
 static void show_sections(OvPage *page, const OvStudy *study)
 {
-    bool is_scale = study->baseline && g_str_equal(study->command, "scale");
+    bool is_scale = study->baseline && ov_study_is_of(study, "scale");
     if (is_scale) {
         begin_section(page, "Scaling");
         ov_page_view(page, "scaling");
         ov_section_curves(page, study);
     }
-    if (study->baseline && g_str_equal(study->command, "bench")) {
+    if (study->baseline && ov_study_is_of(study, "bench")) {
         begin_section(page, "Kernels");
         ov_section_bench(page, study);
     }

@@ -38,7 +38,7 @@ void ov_section_jobs(OvPage *page, const OvStudy *study)
 
 bool ov_comparison_is_spread(const OvStudy *study)
 {
-    return study->jobs->len > 1 && g_str_equal(study->command, "compare");
+    return study->jobs->len > 1 && ov_study_is_of(study, "compare");
 }
 
 bool ov_trial_is_baseline(const OvStudy *study, const OvTrial *trial)

@@ -2,64 +2,79 @@
 #include "report/figures.h"
 #include "report/sections.h"
 
-static const OvScalingPoint *point_of(const OvStudy *study, const OvTrial *trial)
+/* NULL if the trial is on no curve. Else sets `curve` to the first that has it. */
+static const OvScalingPoint *point_of(const OvStudy *study, const OvTrial *trial,
+                                      const OvScaling **curve)
 {
     for (guint i = 0; i < study->scaling->len; i++) {
-        const GPtrArray *points = ((OvScaling *)study->scaling->pdata[i])->points;
-        for (guint k = 0; k < points->len; k++) {
-            if (((OvScalingPoint *)points->pdata[k])->trial == trial->id) {
-                return points->pdata[k];
+        const OvScaling *scaling = study->scaling->pdata[i];
+        for (guint k = 0; k < scaling->points->len; k++) {
+            if (((OvScalingPoint *)scaling->points->pdata[k])->trial == trial->id) {
+                *curve = scaling;
+                return scaling->points->pdata[k];
             }
         }
     }
     return NULL;
 }
 
-/* Only a rank count with a curve is known to do the baseline's work. */
-static char *split_headline(const OvStudy *study)
+static char *workers_of(const OvStudy *study, const OvTrial *trial)
 {
-    const OvTrial *best = study->baseline;
-    for (guint i = 0; i < study->trials->len; i++) {
-        const OvTrial *trial = study->trials->pdata[i];
-        best = point_of(study, trial) && trial->seconds < best->seconds ? trial : best;
-    }
-    g_autofree char *speedup = ov_figure_speedup(best->speedup, "");
-    g_autofree char *first =
-        ov_split_words(study->baseline->variant->ranks, study->baseline->variant->threads);
-    g_autofree char *fastest = ov_split_words(best->variant->ranks, best->variant->threads);
-    return best->id == study->baseline->id || !speedup
-               ? g_strdup_printf("%s: no gain is shown over %s", study->program->name, first)
-               : g_strdup_printf("%s: %s on %s against %s", study->program->name, speedup, fastest,
-                                 first);
+    long threads = trial->variant->threads;
+    return study->program->launcher
+               ? ov_split_words(trial->variant->ranks, threads)
+               : g_strdup_printf("%ld thread%s", threads, threads == 1 ? "" : "s");
 }
 
+/* A median without an interval says so itself. */
+static bool may_be_stated(const OvSpeedup *speedup)
+{
+    return ov_speedup_is_clear(speedup) || (speedup && isnan(speedup->low) && speedup->median > 1);
+}
+
+/* Only a trial on a curve is known to do the baseline's work. */
 char *ov_scaling_headline(const OvStudy *study)
 {
-    if (study->program->launcher) {
-        return split_headline(study);
+    const OvTrial *best = NULL;
+    const OvScaling *curve = NULL;
+    for (guint i = 0; i < study->trials->len; i++) {
+        const OvTrial *trial = study->trials->pdata[i];
+        if (trial->id != study->baseline->id && may_be_stated(trial->speedup) &&
+            (!best || trial->speedup->median > best->speedup->median) &&
+            point_of(study, trial, &curve)) {
+            best = trial;
+        }
     }
-    const OvTrial *best = ov_fastest_trial(study);
-    const OvScaling *curve = study->scaling->pdata[0];
+    g_autofree char *first = workers_of(study, study->baseline);
+    if (!best) {
+        return g_strdup_printf("%s: no gain is shown over %s", study->program->name, first);
+    }
     g_autofree char *speedup = ov_figure_speedup(best->speedup, "");
-    if (best->id == study->baseline->id) {
-        return g_strdup_printf("%s: no faster on more than %ld thread%s", study->program->name,
-                               best->variant->threads, best->variant->threads == 1 ? "" : "s");
+    g_autofree char *fastest = workers_of(study, best);
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "%s: %s on %s", study->program->name, speedup, fastest);
+    if (!g_str_equal(curve->binding, "default")) {
+        g_string_append_printf(text, " bound %s", curve->binding);
     }
-    return g_strdup_printf("%s: %s on %ld threads against %ld; the knee is at %ld",
-                           study->program->name, speedup ? speedup : "fastest",
-                           best->variant->threads, study->baseline->variant->threads,
-                           curve->knee_threads);
+    g_string_append_printf(text, " against %s%s", first, ov_trial_caveat(best));
+    if (!study->program->launcher && curve->knee_threads > 0) {
+        g_string_append_printf(text, "; the knee is at %ld", curve->knee_threads);
+    }
+    return g_string_free(text, FALSE);
+}
+
+static void add_ratio(OvTable *table, double ratio, bool csv)
+{
+    ov_table_take(table, csv ? ov_figure_exact(ratio) : ov_figure_fixed(100 * ratio, 1));
 }
 
 static void add_trial(OvTable *table, const OvStudy *study, const OvTrial *trial, bool csv)
 {
-    const OvScalingPoint *point = point_of(study, trial);
+    const OvScaling *curve = NULL;
+    const OvScalingPoint *point = point_of(study, trial, &curve);
     const OvOpenmpSummary *openmp = trial->profile ? trial->profile->openmp : NULL;
     const char *binding =
         trial->variant->env ? g_environ_getenv(trial->variant->env, "OMP_PROC_BIND") : NULL;
-    OvSpeedup speedup = trial->speedup ? *trial->speedup : (OvSpeedup){NAN, NAN, NAN};
-    const double shares[] = {point ? point->efficiency : NAN, openmp ? openmp->barrier_share : NAN,
-                             openmp ? openmp->serial_share : NAN};
     ov_table_row(table);
     if (study->program->launcher) {
         ov_table_take(table, ov_figure_count(trial->variant->ranks));
@@ -68,23 +83,23 @@ static void add_trial(OvTable *table, const OvStudy *study, const OvTrial *trial
     ov_table_cell(table, "%s", binding ? binding : "default");
     ov_table_take(table, csv ? ov_figure_exact(trial->seconds) : ov_figure(trial->seconds));
     if (csv) {
-        ov_table_take(table, ov_figure_exact(speedup.median));
-        ov_table_take(table, ov_figure_exact(speedup.low));
-        ov_table_take(table, ov_figure_exact(speedup.high));
+        ov_table_speedup(table, trial->speedup);
     } else {
         ov_table_take(table, trial->id == study->baseline->id
                                  ? g_strdup("1")
                                  : ov_figure_speedup(trial->speedup, ""));
     }
-    for (size_t i = 0; i < G_N_ELEMENTS(shares); i++) {
-        ov_table_take(table,
-                      csv ? ov_figure_exact(shares[i]) : ov_figure_fixed(100 * shares[i], 1));
-    }
+    add_ratio(table, point ? point->efficiency : NAN, csv);
+    add_ratio(table, openmp ? openmp->barrier_share : NAN, csv);
+    add_ratio(table, openmp ? openmp->serial_share : NAN, csv);
     if (study->program->launcher) {
-        double share = trial->profile && trial->profile->mpi ? trial->profile->mpi->share : NAN;
-        ov_table_take(table, csv ? ov_figure_exact(share) : ov_figure_fixed(100 * share, 1));
+        add_ratio(table, trial->profile && trial->profile->mpi ? trial->profile->mpi->share : NAN,
+                  csv);
     }
-    ov_table_cell(table, "%s", ov_trial_outcome(trial));
+    if (csv) {
+        ov_table_cell(table, "%s", ov_status_names[trial->status]);
+    }
+    ov_table_cell(table, "%s", csv ? ov_match_names[trial->output] : ov_trial_outcome(trial));
 }
 
 static void describe_curve(OvPage *page, const OvScaling *curve)
@@ -116,15 +131,16 @@ static void describe_curve(OvPage *page, const OvScaling *curve)
 }
 
 #define CSV_COLUMNS                                                                                \
-    "threads|binding|seconds|speedup|speedup_low|speedup_high|efficiency|barrier_share|serial_"    \
-    "share"
+    "threads|binding|seconds|speedup|speedup_low|speedup_high|efficiency|barrier_share|"           \
+    "serial_share"
 #define COLUMNS "threads|binding|seconds|speedup|effic. %|barrier %|serial %"
 
 static OvTable start_table(bool csv, bool has_ranks)
 {
     if (csv) {
-        return ov_table_start(
-            has_ranks ? "ranks|" CSV_COLUMNS "|mpi_share|results" : CSV_COLUMNS "|results", NULL);
+        return ov_table_start(has_ranks ? "ranks|" CSV_COLUMNS "|mpi_share|status|output"
+                                        : CSV_COLUMNS "|status|output",
+                              NULL);
     }
     return has_ranks ? ov_table_start("ranks|" COLUMNS "|MPI %|results", "rrlrlrrrrn")
                      : ov_table_start(COLUMNS "|results", "rlrlrrrn");

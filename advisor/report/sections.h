@@ -56,9 +56,15 @@ GPtrArray *ov_profiled_trials(const OvStudy *study);
 /* Of those whose results are not known to differ; NULL if none was timed. */
 const OvTrial *ov_fastest_trial(const OvStudy *study);
 
+/* What a headline adds to the trial's speedup: ", results unchecked", or "". */
+const char *ov_trial_caveat(const OvTrial *trial);
+
 /* A word for its failure or its results; its speedup, or why it has none. */
 const char *ov_trial_outcome(const OvTrial *trial);
 char *ov_trial_standing(const OvStudy *study, const OvTrial *trial, bool with_interval);
+
+/* Three cells of CSV: the median and the interval. `speedup` may be NULL. */
+void ov_table_speedup(OvTable *table, const OvSpeedup *speedup);
 
 /* A line for each trial that failed or differed. */
 void ov_show_trial_faults(OvPage *page, const OvStudy *study);

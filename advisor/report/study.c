@@ -72,9 +72,12 @@ void ov_section_footer(OvPage *page, const OvStudy *study)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     if (study->mode == OV_MODE_STATIC) {
-        g_string_printf(text, "%u loop%s, %.1f s. `ovadvise explain RULE` says more of a finding.",
-                        study->source_loops->len, study->source_loops->len == 1 ? "" : "s",
-                        fmax(0, study->seconds));
+        g_string_printf(text, "%u loop%s", study->source_loops->len,
+                        study->source_loops->len == 1 ? "" : "s");
+        if (!isnan(study->seconds)) {
+            g_string_append_printf(text, ", %.1f s", study->seconds);
+        }
+        g_string_append(text, ". `ovadvise explain RULE` says more of a finding.");
     } else if (!isnan(study->seconds)) {
         g_string_printf(text, "%s%ld build%s, %ld run%s, %.0f s.",
                         study->state == OV_STATE_INTERRUPTED ? "Interrupted after " : "",
@@ -88,69 +91,6 @@ void ov_section_footer(OvPage *page, const OvStudy *study)
     } else if (text->len > 0) {
         ov_page_say(page, "%s", text->str);
     }
-}
-
-static bool is_command(const OvStudy *study, const char *command)
-{
-    return g_str_equal(study->command, command);
-}
-
-static char *answer_of(const OvStudy *study)
-{
-    if (study->mode == OV_MODE_STATIC &&
-        (study->recommendation || study->state == OV_STATE_COMPLETE)) {
-        return ov_static_headline(study);
-    }
-    if (study->recommendation && !study->error) {
-        return ov_advice_headline(study);
-    }
-    if (is_command(study, "profile") && study->baseline && study->baseline->profile) {
-        return ov_profile_headline(study);
-    }
-    if (is_command(study, "import") && study->baseline && study->baseline->profile) {
-        return ov_imported_headline(study);
-    }
-    if (is_command(study, "bench") && study->trials->len > 0) {
-        return ov_bench_headline(study);
-    }
-    if (study->scaling->len > 0) {
-        return ov_scaling_headline(study);
-    }
-    if (is_command(study, "compare") && ov_fastest_trial(study)) {
-        return ov_comparison_headline(study);
-    }
-    if (is_command(study, "scale") && (ov_warned(study->warnings, "ranks_change_results") ||
-                                       ov_warned(study->warnings, "ranks_change_work") ||
-                                       ov_warned(study->warnings, "ranks_unchecked"))) {
-        return g_strdup_printf("%s: more ranks may do other work, so no scaling is stated",
-                               study->program->name);
-    }
-    if (is_command(study, "scale") && ov_warned(study->warnings, "results_differ")) {
-        return g_strdup_printf("%s: the results change with the threads, so no scaling is stated",
-                               study->program->name);
-    }
-    if (is_command(study, "scale") && ov_warned(study->warnings, "threads_ignored")) {
-        return g_strdup_printf("%s: the program sets its own thread count, so no scaling is stated",
-                               study->program->name);
-    }
-    if (is_command(study, "compare") && study->state == OV_STATE_COMPLETE) {
-        return g_strdup_printf("%s: no variant has results that hold", study->program->name);
-    }
-    static const char *const endings[] = {
-        [OV_STATE_RUNNING] = "the study is still running, or was killed",
-        [OV_STATE_COMPLETE] = "too few thread counts were timed to show any scaling",
-        [OV_STATE_OUT_OF_TIME] = "the budget ended the study early",
-        [OV_STATE_INTERRUPTED] = "interrupted",
-        [OV_STATE_FAILED] = "the study failed",
-    };
-    return g_strdup_printf("%s: %s", study->program->name, endings[study->state]);
-}
-
-char *ov_report_headline(const OvStudy *study)
-{
-    g_autofree char *answer = answer_of(study);
-    return g_strconcat(
-        answer, ov_warned(study->warnings, "foreign_load") ? "; the machine was busy" : "", NULL);
 }
 
 static void show_advice(OvPage *page, const OvStudy *study)
@@ -170,13 +110,13 @@ static void show_advice(OvPage *page, const OvStudy *study)
 
 static void show_measurements(OvPage *page, const OvStudy *study)
 {
-    if (is_command(study, "bench")) {
+    if (ov_study_is_of(study, "bench")) {
         ov_section_bench(page, study);
-    } else if (is_command(study, "scale")) {
+    } else if (ov_study_is_of(study, "scale")) {
         ov_section_scaling(page, study);
-    } else if (is_command(study, "compare")) {
+    } else if (ov_study_is_of(study, "compare")) {
         ov_section_comparison(page, study);
-    } else if (is_command(study, "import") && study->baseline->profile) {
+    } else if (ov_study_is_of(study, "import") && study->baseline->profile) {
         ov_section_imported(page, study);
     } else if (study->baseline->profile && page->style.format == OV_FORMAT_CSV) {
         ov_section_functions(page, study, study->baseline->profile);
@@ -185,6 +125,9 @@ static void show_measurements(OvPage *page, const OvStudy *study)
         ov_section_roofline(page, study);
     }
     ov_section_warnings(page, study);
+    if (page->style.format != OV_FORMAT_CSV) {
+        ov_section_result_check(page, study);
+    }
 }
 
 void ov_section_opening(OvPage *page, const OvStudy *study)
@@ -226,7 +169,7 @@ char *ov_report_study(const OvStudy *study, OvStyle style)
         ov_section_diagnostics(&page, study);
         ov_section_warnings(&page, study);
     } else if (study->baseline) {
-        (is_command(study, "advise") ? show_advice : show_measurements)(&page, study);
+        (ov_study_is_of(study, "advise") ? show_advice : show_measurements)(&page, study);
     }
     ov_section_jobs(&page, study);
     ov_section_footer(&page, study);

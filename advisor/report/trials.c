@@ -33,6 +33,17 @@ GPtrArray *ov_all_trials(const OvStudy *study)
     return trials;
 }
 
+GPtrArray *ov_profiled_trials(const OvStudy *study)
+{
+    GPtrArray *trials = ov_all_trials(study);
+    for (guint i = trials->len; i-- > 0;) {
+        if (!((OvTrial *)trials->pdata[i])->profile) {
+            g_ptr_array_remove_index(trials, i);
+        }
+    }
+    return trials;
+}
+
 const OvTrial *ov_fastest_trial(const OvStudy *study)
 {
     const OvTrial *fastest = NULL;
@@ -44,6 +55,11 @@ const OvTrial *ov_fastest_trial(const OvStudy *study)
         }
     }
     return fastest;
+}
+
+const char *ov_trial_caveat(const OvTrial *trial)
+{
+    return trial->output == OV_MATCH_UNCHECKED ? ", results unchecked" : "";
 }
 
 const char *ov_trial_outcome(const OvTrial *trial)
@@ -66,6 +82,13 @@ char *ov_trial_standing(const OvStudy *study, const OvTrial *trial, bool with_in
         return ov_figure_speedup(trial->speedup, "");
     }
     return g_strdup_printf("%.2fx%s", trial->speedup->median, trial->confirmed ? "*" : " ");
+}
+
+void ov_table_speedup(OvTable *table, const OvSpeedup *speedup)
+{
+    ov_table_take(table, ov_figure_exact(speedup ? speedup->median : NAN));
+    ov_table_take(table, ov_figure_exact(speedup ? speedup->low : NAN));
+    ov_table_take(table, ov_figure_exact(speedup ? speedup->high : NAN));
 }
 
 void ov_show_trial_faults(OvPage *page, const OvStudy *study)
@@ -117,7 +140,6 @@ static void show_as_csv(OvPage *page, const OvStudy *study)
                        NULL);
     for (guint i = 0; i < trials->len; i++) {
         const OvTrial *trial = trials->pdata[i];
-        OvSpeedup speedup = trial->speedup ? *trial->speedup : (OvSpeedup){NAN, NAN, NAN};
         ov_table_row(&table);
         ov_table_take(&table, ov_figure_count(trial->id));
         ov_table_cell(&table, "%s", trial->label);
@@ -126,9 +148,7 @@ static void show_as_csv(OvPage *page, const OvStudy *study)
         ov_table_cell(&table, "%s", ov_match_names[trial->output]);
         ov_table_take(&table, ov_figure_exact(trial->seconds));
         ov_table_take(&table, ov_figure_count(trial->runs));
-        ov_table_take(&table, ov_figure_exact(speedup.median));
-        ov_table_take(&table, ov_figure_exact(speedup.low));
-        ov_table_take(&table, ov_figure_exact(speedup.high));
+        ov_table_speedup(&table, trial->speedup);
         ov_table_cell(&table, "%d", trial->confirmed);
         ov_table_cell(&table, "%d",
                       study->recommendation && study->recommendation->trial == trial->id);
