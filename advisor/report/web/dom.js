@@ -124,3 +124,19 @@ function withCode(text) {
 function wholeWords(text) {
     return text.split(/(\s+)/).map((part, i) => (i % 2 ? part : html("span", "word", part)));
 }
+
+/**
+ * A name from the source. It breaks after its module or folder, and only then at underscores.
+ * @param {string} name
+ */
+function codeName(name) {
+    /** @param {string} word */
+    const pieces = (word) =>
+        (word.match(/_*[^_]+_*|_+/g) ?? []).map((piece, i) => [i > 0 && html("wbr"), piece]);
+    const parts = name.match(/\s+|\S+?(?:::|\/|(?=\s)|$)/g) ?? [];
+    return html(
+        "code",
+        "",
+        parts.map((part) => (part.trim() ? html("span", "word", pieces(part)) : part)),
+    );
+}

@@ -99,7 +99,7 @@ function regionsView({ regions }) {
             title: "Region or barrier",
             style: "name",
             key: ({ words }) => words.name,
-            cell: (phase) => button(html("code", "", phase.words.name), () => show(phase), "link"),
+            cell: (phase) => button(codeName(phase.words.name), () => show(phase), "link"),
         },
         {
             title: "Seconds",

@@ -9,7 +9,6 @@
  * @property {string} hint
  * @property {number} decimals
  * @property {(row: Row) => Figure} of
- 
  */
 
 /** @type {Record<string, Metric>} */
@@ -197,14 +196,14 @@ function modulesOf(node) {
  */
 function nodeName(node) {
     if (node.isLoop) {
-        return [html("span", "muted", "loop "), html("code", "", node.name)];
+        return [html("span", "muted", "loop "), codeName(node.name)];
     }
     const category = node.rows.find(Boolean)?.category;
     return html(
         "div",
         "function",
         html("span", { class: `swatch category-${category}`, title: category ?? "" }),
-        html("div", "", html("code", "", node.name), " ", html("span", "module", modulesOf(node))),
+        html("div", "", codeName(node.name), " ", html("span", "module", modulesOf(node))),
     );
 }
 

@@ -55,7 +55,6 @@ function intervalPlot(study, trial, scale) {
                   ),
               ]
             : null,
-
         median
             ? svg("circle", {
                   class: trial.confirmed ? "dot" : "dot hollow",
