@@ -71,6 +71,17 @@ static void assert_refused(Fixture *fixture, const char *reason)
     assert_string_equal(result.out, "");
 }
 
+static void a_build_directory_is_told_from_the_patched_one(void **state)
+{
+    g_autoptr(OvStudy) study = study_with_patch(*state);
+    study->program->root = study->program->directory;
+    study->program->directory = g_strdup("/home/user/build");
+    save(*state, study);
+    g_auto(Result) result = ovadvise(*state, "apply", "1");
+    assert_sources(*state, true);
+    assert_contains(result.out, "Build and run in /home/user/build with:");
+}
+
 static void it_applies_once_and_says_what_follows(void **state)
 {
     store_patch(*state);
@@ -236,6 +247,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         fixture_test(it_applies_once_and_says_what_follows),
+        fixture_test(a_build_directory_is_told_from_the_patched_one),
         fixture_test(another_projects_patch_needs_its_id),
         fixture_test(links_and_permissions_stay),
         fixture_test(any_file_that_differs_stops_it),
