@@ -2,8 +2,8 @@
 #include "base/paths.h"
 #include "base/words.h"
 #include "cli/commands.h"
+#include "cli/filter.h"
 #include "cli/output.h"
-#include "db/store.h"
 #include "report/applied.h"
 
 #include <stdlib.h>
@@ -67,8 +67,7 @@ static int apply(const OvOptions *options, const OvDestination *destination, con
     g_autoptr(OvHost) host = ov_host_new(error);
     g_auto(GStrv) changed = host ? ov_study_apply(host, study, error) : NULL;
     if (!changed) {
-        int stop_signal = host ? ov_host_stop_signal(host) : 0;
-        return stop_signal ? OV_EXIT_SIGNAL + stop_signal : OV_EXIT_FAILURE;
+        return ov_exit_code(host, false);
     }
     g_autofree char *undo = undo_command(study, options->database);
     if (!ov_destination_write(destination,
@@ -82,18 +81,10 @@ static int apply(const OvOptions *options, const OvDestination *destination, con
 static int run(const OvOptions *options, GError **error)
 {
     OvDestination destination;
-    long id = OV_UNKNOWN;
-    if (ov_words_count(options->operands) > 1) {
-        ov_fail(error, OV_ERROR_USAGE, "apply takes one study; give one number, or none");
+    if (!ov_destination_choose(options, &destination, error)) {
         return OV_EXIT_USAGE;
     }
-    if (!ov_destination_choose(options, &destination, error) ||
-        (options->operands &&
-         !ov_parse_count("a study's id", options->operands[0], 0, G_MAXINT32, &id, error))) {
-        return OV_EXIT_USAGE;
-    }
-    g_autoptr(OvStore) store = ov_store_open(options->database, false, error);
-    g_autoptr(OvStudy) study = store ? ov_store_load_study(store, id, error) : NULL;
+    g_autoptr(OvStudy) study = ov_named_study_load(options, error);
     return study && is_own(study, error) && (options->operands || is_of_here(study, error)) &&
                    spares_sources(&destination, study, error)
                ? apply(options, &destination, study, error)

@@ -1,5 +1,7 @@
 #include "cli/commands.h"
 
+#include "base/words.h"
+
 const OvSubcommand *const ov_commands[] = {
     &ov_advise_command,
     &ov_inspect_command,
@@ -28,4 +30,22 @@ const OvSubcommand *ov_command_named(const char *name)
         }
     }
     return NULL;
+}
+
+char *ov_commands_taking(const OvOption *option)
+{
+    g_auto(GStrv) takers = NULL;
+    g_auto(GStrv) others = NULL;
+    for (const OvSubcommand *const *command = ov_commands; *command; command++) {
+        ov_words_add(ov_command_takes(*command, option) ? &takers : &others, (*command)->name);
+    }
+    return ov_words_count(others) > 1
+               ? g_strjoinv(", ", takers)
+               : g_strjoin(" but ", "every command", others ? *others : NULL, NULL);
+}
+
+int ov_exit_code(OvHost *host, bool succeeded)
+{
+    int stop_signal = host ? ov_host_stop_signal(host) : 0;
+    return stop_signal ? OV_EXIT_SIGNAL + stop_signal : succeeded ? OV_EXIT_OK : OV_EXIT_FAILURE;
 }

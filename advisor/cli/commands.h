@@ -1,6 +1,7 @@
 /* One for each command, in the file of its name. */
 #pragma once
 
+#include "base/host.h"
 #include "cli/options.h"
 
 enum {
@@ -9,6 +10,9 @@ enum {
     OV_EXIT_USAGE = 2,
     OV_EXIT_SIGNAL = 128, /* plus the signal's number */
 };
+
+/* A stop signal that `host` got goes first. `host` may be NULL. */
+int ov_exit_code(OvHost *host, bool succeeded);
 
 extern const OvSubcommand ov_advise_command;
 extern const OvSubcommand ov_inspect_command;
@@ -32,3 +36,6 @@ extern const OvSubcommand *const ov_commands[];
 
 /* NULL if there is none, or no name. */
 const OvSubcommand *ov_command_named(const char *name);
+
+/* "advise, profile", "every command", and so on. */
+char *ov_commands_taking(const OvOption *option);

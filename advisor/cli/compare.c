@@ -1,21 +1,14 @@
 #include "engine/compare.h"
 #include "cli/commands.h"
+#include "cli/filter.h"
 #include "cli/output.h"
 #include "cli/run_study.h"
 
 static int compare_stored(const OvOptions *options, GError **error)
 {
     OvDestination destination;
-    g_autoptr(GArray) ids = g_array_new(FALSE, FALSE, sizeof(long));
-    for (char **operand = options->operands; *operand; operand++) {
-        long id = 0;
-        if (!ov_parse_count("with stored studies, each argument", *operand, 0, G_MAXINT32, &id,
-                            error)) {
-            return OV_EXIT_USAGE;
-        }
-        g_array_append_val(ids, id);
-    }
-    if (!ov_destination_choose_for_study(options, &destination, error)) {
+    g_autoptr(GArray) ids = ov_ids_parse(options->operands, error);
+    if (!ids || !ov_destination_choose_for_study(options, &destination, error)) {
         return OV_EXIT_USAGE;
     }
     g_autoptr(OvStudy) study = ov_compare_stored(options->database, ids, error);

@@ -32,18 +32,11 @@ static bool overrides(const char *given, const OvSetting *setting)
     return paired || is_key(setting, given);
 }
 
-static bool is_given(const OvOptions *options, const OvOption *option)
-{
-    return option->kind == G_OPTION_ARG_NONE
-               ? G_STRUCT_MEMBER(gboolean, options, option->offset)
-               : G_STRUCT_MEMBER(void *, options, option->offset) != NULL;
-}
-
 static GStrv keys_given(const OvOptions *options)
 {
     GStrv keys = NULL;
     for (size_t i = 0; ov_key_at(i); i++) {
-        if (is_given(options, ov_key_at(i))) {
+        if (ov_option_is_given(options, ov_key_at(i))) {
             ov_words_add(&keys, ov_key_at(i)->name);
         }
     }

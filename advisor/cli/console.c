@@ -1,6 +1,7 @@
 #include "cli/console.h"
 
 #include "cli/output.h"
+#include "report/hints.h"
 #include "report/wrap.h"
 
 #include <string.h>
@@ -43,10 +44,12 @@ void ov_console_note(const char *message)
     print_labelled("note", "\033[1m", message);
 }
 
-static void show_warning(void *console, const OvWarning *warning)
+static void show_warning(void *context, const OvWarning *warning)
 {
+    OvConsole *console = context;
+    g_autofree char *message = ov_hints_for_database(warning->message, console->database);
     ov_console_clear(console);
-    ov_console_warning(warning->message);
+    ov_console_warning(message);
 }
 
 static void show_notice(void *console, const char *text)
@@ -86,7 +89,8 @@ static void show_run(void *context, const char *label, const OvRun *run)
 OvListener ov_console_listener(OvConsole *console, const OvOptions *options)
 {
     bool verbose = options->verbose && !options->quiet;
-    *console = (OvConsole){verbose, !verbose && !options->quiet && ov_is_terminal(stderr), false};
+    *console = (OvConsole){verbose, !verbose && !options->quiet && ov_is_terminal(stderr), false,
+                           ov_unusual_database(options)};
     return (OvListener){console, show_progress, show_run, show_warning,
                         options->quiet ? NULL : show_notice};
 }

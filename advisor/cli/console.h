@@ -6,8 +6,9 @@
 
 typedef struct {
     bool verbose;
-    bool live;       /* progress rewrites one line */
-    bool line_shown; /* and that line is on the screen */
+    bool live;            /* progress rewrites one line */
+    bool line_shown;      /* and that line is on the screen */
+    const char *database; /* for the commands that warnings suggest */
 } OvConsole;
 
 OvListener ov_console_listener(OvConsole *console, const OvOptions *options);

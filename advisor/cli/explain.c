@@ -17,11 +17,6 @@ static void refuse_unknown(const char *rule, GError **error)
 static int run(const OvOptions *options, GError **error)
 {
     OvDestination destination;
-    if (ov_words_count(options->operands) > 1) {
-        ov_fail(error, OV_ERROR_USAGE, "explain takes one rule; leave out %s",
-                options->operands[1]);
-        return OV_EXIT_USAGE;
-    }
     if (!ov_destination_choose(options, &destination, error)) {
         return OV_EXIT_USAGE;
     }

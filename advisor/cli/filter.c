@@ -86,3 +86,12 @@ GArray *ov_ids_parse(char *const *words, GError **error)
     }
     return g_steal_pointer(&ids);
 }
+
+OvStudy *ov_named_study_load(const OvOptions *options, GError **error)
+{
+    g_autoptr(GArray) ids = ov_ids_parse(options->operands, error);
+    g_autoptr(OvStore) store = ids ? ov_store_open(options->database, false, error) : NULL;
+    return store ? ov_store_load_study(
+                       store, ids->len > 0 ? g_array_index(ids, long, 0) : OV_UNKNOWN, error)
+                 : NULL;
+}

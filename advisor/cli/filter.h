@@ -14,3 +14,6 @@ bool ov_filter_is_set(const OvStudyFilter *filter);
 
 /* The ids as `long`, each once. */
 GArray *ov_ids_parse(char *const *words, GError **error);
+
+/* The study that the operand names, or else the latest. */
+OvStudy *ov_named_study_load(const OvOptions *options, GError **error);

@@ -1,5 +1,4 @@
 #include "report/history.h"
-#include "base/words.h"
 #include "cli/commands.h"
 #include "cli/filter.h"
 #include "cli/output.h"
@@ -13,10 +12,6 @@ static int run(const OvOptions *options, GError **error)
     OvDestination destination;
     g_auto(OvStudyFilter) filter = {0};
     long limit = USUAL_LIMIT;
-    if (ov_words_count(options->operands) > 1) {
-        ov_fail(error, OV_ERROR_USAGE, "history looks for one text; quote it if it has spaces");
-        return OV_EXIT_USAGE;
-    }
     if (!ov_destination_choose(options, &destination, error) ||
         !ov_filter_parse(&options->filter, options->operands ? options->operands[0] : NULL, &filter,
                          error) ||

@@ -26,16 +26,14 @@ static int run(const OvOptions *options, GError **error)
         g_prefix_error(error, "nothing was imported: ");
         return OV_EXIT_FAILURE;
     }
-    g_autoptr(
-        OvStudy) only = arrivals->len == 1
-                       ? ov_store_load_study(store, ((OvArrival *)arrivals->pdata[0])->study, NULL)
-                       : NULL;
-    if (only && !options->quiet) {
-        g_autofree char *outcome = ov_arrival_sentence(arrivals->pdata[0]);
+    const OvArrival *last = arrivals->pdata[arrivals->len - 1];
+    if (arrivals->len == 1 && !options->quiet) {
+        g_autofree char *outcome = ov_arrival_sentence(last);
         fprintf(stderr, "%s\n", outcome);
     }
-    return ov_destination_write(&destination, ov_report_arrivals(arrivals, only, destination.style),
-                                error)
+    g_autoptr(OvStudy) study = ov_store_load_study(store, last->study, error);
+    return study && ov_destination_write(
+                        &destination, ov_report_arrivals(arrivals, study, destination.style), error)
                ? OV_EXIT_OK
                : OV_EXIT_FAILURE;
 }

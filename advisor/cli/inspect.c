@@ -11,6 +11,6 @@ const OvSubcommand ov_inspect_command = {
     .name = "inspect",
     .operands = "[SOURCE... | compile_commands.json]",
     .summary = "Advise from the source and the compilers, without running",
-    .takes = OV_TAKES_SOURCES | OV_TAKES_TARGET,
+    .takes = OV_TAKES_SOURCES | OV_TAKES_LINKS | OV_TAKES_TARGET,
     .run = run,
 };

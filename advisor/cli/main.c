@@ -1,7 +1,9 @@
 #include "cli/commands.h"
 #include "cli/config.h"
 #include "cli/console.h"
+#include "cli/output.h"
 #include "db/store.h"
+#include "report/hints.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -40,6 +42,10 @@ static int run_configured(const OvSubcommand *command, OvOptions *options, GErro
     }
     int code = command->run(options, error);
     ov_config_locate(&config, error);
+    if (*error) {
+        g_autofree char *message = (*error)->message;
+        (*error)->message = ov_hints_for_database(message, ov_unusual_database(options));
+    }
     return code;
 }
 
@@ -56,9 +62,7 @@ static int run(char **arguments, GError **error)
                 (g_strv_length(first_operand + 1) + 1) * sizeof *rest);
     } else if (*first_operand && !strpbrk(*first_operand, "./")) {
         ov_fail(error, OV_ERROR_USAGE,
-                "%s is neither a command nor a source file. See "
-                "`ovadvise --help`",
-                *first_operand);
+                "%s is neither a command nor a source file. See `ovadvise --help`", *first_operand);
         return OV_EXIT_USAGE;
     }
     const OvSubcommand *command = named ? named : &ov_advise_command;

@@ -1,6 +1,7 @@
 #include "cli/options.h"
 
 #include "base/words.h"
+#include "cli/commands.h"
 
 #include <string.h>
 
@@ -33,7 +34,8 @@ static const OvOption OPTIONS[] = {
     {"flag-set", 0, MANY, BUILD(flag_sets), "FLAGS",
      "Try exactly these, with no search; repeatable"},
     {"cflags", 0, MANY, BUILD(cflags), "FLAGS", "What every build needs; -I, -D, -std= work bare"},
-    {"ldflags", 0, MANY, RUN(ldflags), "FLAGS", "What every link needs; -L and -l work bare"},
+    {"ldflags", 0, MANY, offsetof(OvOptions, program.ldflags), OV_TAKES_LINKS, "FLAGS",
+     "What every link needs; -L and -l work bare"},
     {"threads", 0, MANY, BUILD(threads), "LIST", "Thread counts to try, such as 1,2,4 or 1-8"},
     {"launcher", 0, ONE, RUN(launcher), "CMD", "What starts its ranks, such as 'mpirun -np 2'"},
     {"ranks", 0, MANY, RUN(ranks), "LIST", "Rank counts to try for {ranks} in the launcher"},
@@ -87,6 +89,12 @@ bool ov_command_takes(const OvSubcommand *command, const OvOption *option)
         return ov_word_among(option->name, "help version");
     }
     return (command->takes & option->needs) == option->needs;
+}
+
+bool ov_option_is_given(const OvOptions *options, const OvOption *option)
+{
+    return option->kind == SWITCH ? G_STRUCT_MEMBER(gboolean, options, option->offset)
+                                  : G_STRUCT_MEMBER(void *, options, option->offset) != NULL;
 }
 
 bool ov_operands_are_ids(const OvOptions *options)
@@ -164,6 +172,55 @@ static GStrv own_words(const OvSubcommand *command, char *const *word, OvProgram
     return own;
 }
 
+/* Wrong where GLib's parser is content; each would otherwise be passed over in silence. */
+static bool check_given(const OvSubcommand *command, const OvOptions *options, GError **error)
+{
+    size_t most = strstr(command->operands, "...") ? G_MAXSIZE : *command->operands != '\0';
+    if (ov_words_count(options->operands) > most) {
+        return ov_fail(error, OV_ERROR_USAGE, "%s takes %s argument; leave out %s", command->name,
+                       most > 0 ? "one" : "no", options->operands[most]);
+    }
+    bool compares_stored = command == &ov_compare_command && ov_operands_are_ids(options);
+    for (const OvOption *option = OPTIONS; option < OPTIONS + G_N_ELEMENTS(OPTIONS); option++) {
+        if (!ov_option_is_given(options, option)) {
+            continue;
+        }
+        if (compares_stored && option->needs) {
+            return ov_fail(error, OV_ERROR_USAGE,
+                           "stored studies are compared as they are; leave out --%s", option->name);
+        }
+        if (g_strcmp0(option->value, "FILE") == 0 &&
+            !*G_STRUCT_MEMBER(char *, options, option->offset)) {
+            return ov_fail(error, OV_ERROR_USAGE, "--%s is empty; name a file or leave it out",
+                           option->name);
+        }
+    }
+    return true;
+}
+
+/* `complaint` is GLib's, and ends with the option as it was typed. */
+static bool refuse_option(const OvSubcommand *command, const GError *complaint, GError **error)
+{
+    bool unknown = g_error_matches(complaint, G_OPTION_ERROR, G_OPTION_ERROR_UNKNOWN_OPTION);
+    const char *typed = unknown ? strstr(complaint->message, " -") : NULL;
+    g_autofree char *word = typed ? g_strndup(typed + 1, strcspn(typed + 1, "=")) : NULL;
+    const OvOption *option = word ? option_named(word) : NULL;
+    if (option && !ov_command_takes(command, option)) {
+        g_autofree char *takers = ov_commands_taking(option);
+        return ov_fail(error, OV_ERROR_USAGE,
+                       "%s does not take %s, which is for %s. See `ovadvise %s --help`",
+                       command->name, word, takers, command->name);
+    }
+    return ov_fail(error, OV_ERROR_USAGE, "%s.%s See `ovadvise %s --help`", complaint->message,
+                   unknown && (command->takes & OV_TAKES_RUNS)
+                       ? " Compiler flags go in --cflags or --baseline, and the program's own "
+                         "arguments after --."
+                   : unknown && (command->takes & OV_TAKES_SOURCES)
+                       ? " Compiler flags go in --cflags or --flag-set."
+                       : "",
+                   command->name);
+}
+
 bool ov_options_parse(const OvSubcommand *command, char *const *arguments, OvOptions *options,
                       GError **error)
 {
@@ -182,15 +239,9 @@ bool ov_options_parse(const OvSubcommand *command, char *const *arguments, OvOpt
     g_auto(GStrv) own = own_words(command, arguments, &options->program);
     g_autoptr(GError) complaint = NULL;
     if (!g_option_context_parse_strv(context, &own, &complaint)) {
-        bool unknown = g_error_matches(complaint, G_OPTION_ERROR, G_OPTION_ERROR_UNKNOWN_OPTION);
-        return ov_fail(error, OV_ERROR_USAGE, "%s.%s See `ovadvise %s --help`", complaint->message,
-                       unknown && builds(command)
-                           ? " Compiler flags go in --cflags or --baseline, and the program's own "
-                             "arguments after --."
-                           : "",
-                       command->name);
+        return refuse_option(command, complaint, error);
     }
-    return true;
+    return options->help || check_given(command, options, error);
 }
 
 void ov_options_clear(OvOptions *options)

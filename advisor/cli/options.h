@@ -43,16 +43,17 @@ typedef enum {
     OV_TAKES_KERNELS = 1 << 5,
     OV_TAKES_FILTERS = 1 << 6, /* which stored studies */
     OV_TAKES_LIMIT = 1 << 7,
-    OV_TAKES_PROGRAM = OV_TAKES_SOURCES | OV_TAKES_RUNS | OV_TAKES_ROUNDS,
+    OV_TAKES_LINKS = 1 << 8, /* it links the user's program, or says how to */
+    OV_TAKES_PROGRAM = OV_TAKES_SOURCES | OV_TAKES_LINKS | OV_TAKES_RUNS | OV_TAKES_ROUNDS,
 } OvOptionGroups;
 
 typedef struct {
     const char *name;
-    const char *operands; /* for the usage line */
+    const char *operands; /* for the usage line; without "...", it takes one at most */
     const char *summary;
     OvOptionGroups takes;
 
-    /* Returns the exit code, or sets `error`. */
+    /* Returns the exit code. An `error` of wrong usage makes it OV_EXIT_USAGE. */
     int (*run)(const OvOptions *options, GError **error);
 } OvSubcommand;
 
@@ -73,6 +74,8 @@ const OvOption *ov_option_at(size_t index);
 /* As in --slurm[=ARGS]. */
 bool ov_option_value_is_optional(const OvOption *option);
 bool ov_command_takes(const OvSubcommand *command, const OvOption *option);
+
+bool ov_option_is_given(const OvOptions *options, const OvOption *option);
 
 /* Whether they name stored studies. */
 bool ov_operands_are_ids(const OvOptions *options);

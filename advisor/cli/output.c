@@ -95,14 +95,18 @@ static bool check_file(const OvOptions *options, const char *path, GError **erro
                    g_strerror(errno));
 }
 
+const char *ov_unusual_database(const OvOptions *options)
+{
+    g_autofree char *usual = ov_store_default_path();
+    return g_str_equal(options->database, usual) ? NULL : options->database;
+}
+
 bool ov_destination_choose_for_study(const OvOptions *options, OvDestination *destination,
                                      GError **error)
 {
     const char *path = g_strcmp0(options->output, "-") == 0 ? NULL : options->output;
-    g_autofree char *usual = ov_store_default_path();
-    const char *database = g_str_equal(options->database, usual) ? NULL : options->database;
-    *destination =
-        (OvDestination){{OV_FORMAT_TEXT, !path && ov_takes_colour(stdout), database}, path};
+    *destination = (OvDestination){
+        {OV_FORMAT_TEXT, !path && ov_takes_colour(stdout), ov_unusual_database(options)}, path};
     return choose_format(options, &destination->style.format, error) &&
            (!path || check_file(options, path, error));
 }

@@ -26,6 +26,9 @@ bool ov_destination_write(const OvDestination *destination, char *report, GError
 bool ov_is_terminal(FILE *stream);
 bool ov_takes_colour(FILE *stream);
 
+/* The one that a further command would need --db to find; else NULL. */
+const char *ov_unusual_database(const OvOptions *options);
+
 /* What --format takes. */
 GStrv ov_format_names(void);
 

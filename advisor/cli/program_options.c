@@ -213,10 +213,8 @@ bool ov_request_parse(const OvOptions *options, const char *command, OvParsedReq
     parsed->flag_sets = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
     parsed->threads = g_array_new(FALSE, FALSE, sizeof(long));
     parsed->ranks = g_array_new(FALSE, FALSE, sizeof(long));
-    if (!names_one_program(options, command, error)) {
-        return false;
-    }
-    if (!parse_workload(options, parsed->workload, error) ||
+    if (!names_one_program(options, command, error) ||
+        !parse_workload(options, parsed->workload, error) ||
         (g_str_equal(command, "inspect") && !list_database_sources(parsed, error))) {
         return false;
     }

@@ -5,11 +5,6 @@
 static int run(const OvOptions *options, GError **error)
 {
     OvDestination destination;
-    if (options->operands) {
-        ov_fail(error, OV_ERROR_USAGE, "schema takes no arguments; leave out %s",
-                options->operands[0]);
-        return OV_EXIT_USAGE;
-    }
     if (options->format && !g_str_equal(options->format, "json")) {
         ov_fail(error, OV_ERROR_USAGE, "the schema is always JSON; leave out --format");
         return OV_EXIT_USAGE;

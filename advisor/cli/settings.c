@@ -27,7 +27,7 @@ const OvOption *ov_key_at(size_t index)
 
 bool ov_command_reads_settings(const OvSubcommand *command)
 {
-    return !strstr(command->operands, "COMMAND");
+    return !(command->takes & OV_TAKES_CHANGES);
 }
 
 bool ov_command_takes_sources(const OvSubcommand *command)
@@ -177,7 +177,7 @@ static bool read_values(const OvIniLine *line, const OvOption *option, GStrv *va
         return ov_fail(error, OV_ERROR_USAGE, "there is no format \"%s\"; the nearest is \"%s\"",
                        line->value, ov_nearest_name(line->value, formats));
     }
-    if (!ov_words_contain(OV_WORDS("FILE", "PATH", "DIR"), option->value)) {
+    if (!ov_words_contain(OV_WORDS("FILE", "PATH"), option->value)) {
         ov_words_add(values, line->value);
     } else if (!*line->value) {
         return ov_fail(error, OV_ERROR_USAGE, "%s is empty; name a file or remove the line",

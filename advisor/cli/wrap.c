@@ -24,8 +24,7 @@ static int run(const OvOptions *options, GError **error)
     if (host && ov_wrap_build(host, program->arguments, given->compiler, changes, &ending, error)) {
         return ending.signal ? OV_EXIT_SIGNAL + ending.signal : ending.code;
     }
-    int stop_signal = host ? ov_host_stop_signal(host) : 0;
-    return stop_signal ? OV_EXIT_SIGNAL + stop_signal : OV_EXIT_FAILURE;
+    return ov_exit_code(host, false);
 }
 
 const OvSubcommand ov_wrap_subcommand = {

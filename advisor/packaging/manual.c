@@ -35,24 +35,12 @@ void ov_fill_manual_commands(GString *text)
     }
 }
 
-/* The heading over an option. */
-static char *takers_of(const OvOption *option)
-{
-    g_auto(GStrv) names = NULL;
-    for (const OvSubcommand *const *command = ov_commands; *command; command++) {
-        if (ov_command_takes(*command, option)) {
-            ov_words_add(&names, (*command)->name);
-        }
-    }
-    return option->needs ? g_strjoinv(", ", names) : g_strdup("every command");
-}
-
 static void add_options_under(GString *text, const char *heading)
 {
     g_string_append_printf(text, ".SS For %s\n", heading);
     for (size_t i = 0; ov_option_at(i); i++) {
         const OvOption *option = ov_option_at(i);
-        g_autofree char *takers = takers_of(option);
+        g_autofree char *takers = ov_commands_taking(option);
         char letter[] = {'-', option->letter, ',', ' ', '\0'};
         g_autofree char *name = g_strconcat(option->letter ? letter : "", "--", option->name, NULL);
         if (g_str_equal(takers, heading)) {
@@ -67,7 +55,7 @@ void ov_fill_manual_options(GString *text)
     g_auto(GStrv) headings = NULL;
     for (const OvSubcommand *const *command = ov_commands; *command; command++) {
         for (size_t i = 0; ov_option_at(i); i++) {
-            g_autofree char *takers = takers_of(ov_option_at(i));
+            g_autofree char *takers = ov_commands_taking(ov_option_at(i));
             if (ov_command_takes(*command, ov_option_at(i)) &&
                 !ov_words_contain(headings, takers)) {
                 ov_words_add(&headings, takers);

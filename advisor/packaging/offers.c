@@ -52,7 +52,7 @@ static OvOffer offer_for(const char *usage)
     }
     return (OvOffer){
         g_strjoinv(" ", words),
-        g_regex_match_simple("SOURCE|VERSION|MATRIX|FILE|PATH|DIR|CMD|ARGUMENT", usage, 0, 0)};
+        g_regex_match_simple("SOURCE|VERSION|MATRIX|FILE|PATH|CMD|ARGUMENT", usage, 0, 0)};
 }
 
 OvOffer ov_offer_for_operands(const OvSubcommand *command)

@@ -34,15 +34,15 @@ char *ov_arrival_sentence(const OvArrival *arrival)
     return g_strdup_printf("%s %ld.", openings[arrival->outcome], arrival->study);
 }
 
-char *ov_report_arrivals(const GPtrArray *arrivals, const OvStudy *only, OvStyle style)
+char *ov_report_arrivals(const GPtrArray *arrivals, const OvStudy *last, OvStyle style)
 {
     if (style.format == OV_FORMAT_JSON) {
-        json_t *members = only ? ov_json_study_members(only) : json_object();
+        json_t *members = ov_json_study_members(last);
         json_object_set_new(members, "imported", ov_list_to_json(&ov_arrival_type, arrivals));
         return ov_json_document(members);
     }
-    if (only) {
-        return ov_report_study(only, style);
+    if (arrivals->len == 1) {
+        return ov_report_study(last, style);
     }
     OvPage page = ov_page_start(style);
     OvTable table = ov_table_start("study|outcome|program", "rll");

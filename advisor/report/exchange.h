@@ -9,8 +9,9 @@ GString *ov_export_start(void);
 void ov_export_add(GString *text, const OvParcel *parcel);
 char *ov_export_finish(GString *text);
 
-/* `arrivals` are OvArrival items. The `only` study among them, if given, is shown whole. */
-char *ov_report_arrivals(const GPtrArray *arrivals, const OvStudy *only, OvStyle style);
+/* `arrivals` are OvArrival items. The `last` one's study is shown whole if it is the only one,
+ * and always in JSON, whose shape must not depend on their number. */
+char *ov_report_arrivals(const GPtrArray *arrivals, const OvStudy *last, OvStyle style);
 char *ov_arrival_sentence(const OvArrival *arrival);
 
 /* `ids` are `long`. */

@@ -2,6 +2,7 @@
 
 #include "base/words.h"
 #include "report/escape.h"
+#include "report/hints.h"
 #include "report/html.h"
 #include "report/wrap.h"
 
@@ -107,7 +108,8 @@ void ov_page_heading(OvPage *page, const char *text)
 G_GNUC_PRINTF(3, 0)
 static void write_prose(OvPage *page, bool is_item, const char *format, va_list arguments)
 {
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    g_autofree char *written = g_strdup_vprintf(format, arguments);
+    g_autofree char *text = ov_hints_for_database(written, page->style.database);
     if (!is_item) {
         leave_blank_line(page);
     }

@@ -1,4 +1,5 @@
 /* Each fault gets its exit code, and a message with the cause and the option that helps. */
+#include "report/hints.h"
 #include "support/cli.h"
 
 #include <signal.h>
@@ -44,6 +45,36 @@ static void wrong_usage(void **state)
     assert_refused(*state, 1, "no studies yet", "ovadvise main.c", OV_WORDS("report"));
     g_autofree char *source = read_file("main.c");
     assert_string_equal(source, GOOD_PROGRAM);
+}
+
+static void what_a_command_cannot_use_is_refused(void **state)
+{
+    assert_refused(*state, 2, "inspect does not take --baseline", "for advise, profile",
+                   OV_WORDS("inspect", "main.c", "--baseline=-O3"));
+    assert_refused(*state, 2, "advise does not take --target", "for inspect",
+                   OV_WORDS("main.c", "--target", "grace"));
+    assert_refused(*state, 2, "wrap does not take -q", "every command but wrap",
+                   OV_WORDS("wrap", "-q", "--", "make"));
+    assert_refused(*state, 2, "stored studies", "leave out --compiler",
+                   OV_WORDS("compare", "1", "2", "--compiler", "gcc"));
+    assert_refused(*state, 2, "takes one argument", "leave out 2", OV_WORDS("apply", "1", "2"));
+    assert_refused(*state, 2, "takes no argument", "leave out gcc", OV_WORDS("doctor", "gcc"));
+    assert_refused(*state, 2, "\"last\"", "whole number", OV_WORDS("report", "last"));
+    assert_refused(*state, 2, "--db is empty", "name a file", OV_WORDS("history", "--db", ""));
+}
+
+static void hints_keep_the_database(void **state)
+{
+    assert_refused(*state, 1, "no study 7", "`ovadvise history` lists", OV_WORDS("report", "7"));
+    assert_refused(*state, 1, "no study 7", "`ovadvise history --db 'my \\0.db'` lists",
+                   OV_WORDS("report", "7", "--db", "my \\0.db"));
+    g_auto(Result) empty = ovadvise(*state, "history", "--db", "k.db");
+    assert_contains(empty.out, "`ovadvise main.c --db k.db` makes one");
+    g_autofree char *mixed = ov_hints_for_database(
+        "`ovadvise report 12 -q`, `ovadvise doctor`, `ovadvise apply 12 --db x`, \xff", "k");
+    assert_string_equal(
+        mixed,
+        "`ovadvise report 12 --db k -q`, `ovadvise doctor`, `ovadvise apply 12 --db x`, \xff");
 }
 
 static void a_baseline_that_fails(void **state)
@@ -150,6 +181,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         fixture_test(wrong_usage),
+        fixture_test(what_a_command_cannot_use_is_refused),
+        fixture_test(hints_keep_the_database),
         fixture_test(a_baseline_that_fails),
         fixture_test(a_program_too_long_for_the_budget),
         fixture_test(an_interrupt_ends_children_and_keeps_what_is_known),

@@ -117,7 +117,13 @@ static void ids_inside_a_study_follow_it(void **state)
     assert_true(json_is_null(at(alone.json, "roofs.0.bench")));
     assert_true(json_is_null(at(alone.json, "evidence.0.study")));
     succeed(*state, OV_WORDS("forget", HERE, "2"));
-    succeed(*state, OV_WORDS("import", HERE, "citing.json", "cited.json"));
+    g_auto(
+        Result) last = ovadvise(*state, "import", HERE, "citing.json", "cited.json", "--format", "json");
+    assert_string_equal(text_at(last.json, "program.name"), "a.c");
+    assert_string_equal(text_at(last.json, "imported.0.program"), "b.c");
+    write_file("empty.json", "{\"schema\": 1, \"export\": []}");
+    g_auto(Result) empty = ovadvise(*state, "import", HERE, "empty.json");
+    assert_contains(empty.err, "one study or more");
     g_auto(Result) both = ovadvise(*state, "report", HERE, "3", "--format", "json");
     assert_true(number_at(both.json, "roofs.0.bench") == 4);
     assert_true(number_at(both.json, "evidence.0.study") == 4);
