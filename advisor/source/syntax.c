@@ -1,5 +1,7 @@
 #include "source/syntax.h"
 
+#include "base/words.h"
+
 enum {
     DEEPEST_CONSTANT = 64, /* also ends `const int n = n;` */
 };
@@ -145,6 +147,17 @@ bool ov_node_constant(const OvNode *node, long *value)
     return constant(node, value, 0);
 }
 
+bool ov_new_is_placed(const OvNode *node)
+{
+    for (guint i = 0; i < node->count; i++) {
+        const OvType *type = node->children[i]->type;
+        if (type && (type->kind == OV_TYPE_POINTER || type->kind == OV_TYPE_ARRAY)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 const OvDirective *ov_node_directive(const OvNode *statement, const char *word)
 {
     for (const OvConstruct *construct = statement->construct; construct;
@@ -174,4 +187,17 @@ OvSpan ov_statement_span(const OvNode *statement)
 const OvType *ov_type_referred(const OvType *type)
 {
     return type && type->kind == OV_TYPE_REFERENCE ? type->element : type;
+}
+
+bool ov_is_threadprivate(const OvSyntax *syntax, const OvSymbol *variable)
+{
+    const GPtrArray *directives = syntax->thread_private;
+    for (guint i = 0; variable->kind == OV_SYMBOL_GLOBAL && i < directives->len; i++) {
+        const OvDirective *directive = directives->pdata[i];
+        g_autofree char *names = g_strdelimit(g_strdup(directive->argument), ",:", ' ');
+        if (ov_word_among(variable->name, names)) {
+            return true;
+        }
+    }
+    return variable->is_thread_local;
 }

@@ -204,6 +204,7 @@ CASES(floats, "float.c")
 CASES(run_time_sizes_and_older_styles, "ordinary.c")
 CASES(vectors_and_ranges, "vectors.cpp")
 CASES(classes_and_templates, "classes.cpp")
+CASES(changes_that_the_loop_does_not_show, "indirect.cpp")
 
 static GPtrArray *patches_at(const OvSourceFacts *facts, const char *kind, long line,
                              OvRefusal *refusal)
@@ -275,6 +276,7 @@ int main(void)
         fixture_test(run_time_sizes_and_older_styles),
         fixture_test(vectors_and_ranges),
         fixture_test(classes_and_templates),
+        fixture_test(changes_that_the_loop_does_not_show),
         fixture_test(patches_that_are_unsafe_together_disagree),
         fixture_test(nothing_is_patched_after_a_parse_problem),
     };

@@ -84,6 +84,13 @@ bool ov_loop_changes(const OvLoopFacts *loop, const OvSymbol *variable);
  * is not const is bound to it, or a lambda uses it. */
 bool ov_variable_escapes(const OvSourceFacts *facts, const OvSymbol *variable);
 
+/* Whether this mention may change the variable or field: by an assignment or a step, or as scanf
+ * and std::swap do. A pointer that is kept may do so later; see ov_variable_escapes. */
+bool ov_use_may_write(const OvNode *use);
+
+/* Whether nothing can change it after its declaration. */
+bool ov_keeps_first_value(const OvSourceFacts *facts, const OvSymbol *variable);
+
 /* Whether the value that `variable` has when `statement` ends may be read later. */
 bool ov_variable_live_after(const OvSourceFacts *facts, const OvSymbol *variable,
                             const OvNode *statement);

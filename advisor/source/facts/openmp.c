@@ -176,19 +176,6 @@ const OvDirective *ov_loop_directive(const OvLoopFacts *loop, const char *word)
     return NULL;
 }
 
-static bool is_thread_private(const OvSourceFacts *facts, const OvSymbol *variable)
-{
-    const GPtrArray *directives = facts->syntax->thread_private;
-    for (guint i = 0; variable->kind == OV_SYMBOL_GLOBAL && i < directives->len; i++) {
-        const OvDirective *directive = directives->pdata[i];
-        g_autofree char *names = g_strdelimit(g_strdup(directive->argument), ",", ' ');
-        if (ov_word_among(variable->name, names)) {
-            return true;
-        }
-    }
-    return variable->is_thread_local;
-}
-
 static bool counts_shared_loop(const OvSourceFacts *facts, const OvNode *node,
                                const OvSymbol *variable)
 {
@@ -225,7 +212,7 @@ OvSharing ov_variable_sharing(const OvSourceFacts *facts, const OvSymbol *variab
     if (!ov_construct_reaching(facts, node, "parallel")) {
         return OV_SHARING_SERIAL;
     }
-    if (is_thread_private(facts, variable)) {
+    if (ov_is_threadprivate(facts->syntax, variable)) {
         return OV_SHARING_PRIVATE;
     }
     bool is_automatic = variable->kind == OV_SYMBOL_LOCAL || variable->kind == OV_SYMBOL_PARAMETER;

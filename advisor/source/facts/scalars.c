@@ -61,10 +61,7 @@ const GPtrArray *ov_loop_scalars(const OvLoopFacts *loop)
         if (!ov_type_is_scalar(variable->type) && ov_kind_of(variable->type) != OV_TYPE_UNKNOWN) {
             continue;
         }
-        OvUsage usage = ov_usage(name);
-        bool is_written =
-            usage == OV_USAGE_WRITE || usage == OV_USAGE_UPDATE || usage == OV_USAGE_LENT;
-        if (is_written && g_hash_table_add(seen, (void *)variable) &&
+        if (ov_use_may_write(name) && g_hash_table_add(seen, (void *)variable) &&
             !ov_loop_declares(loop, variable)) {
             g_ptr_array_add(scalars, classify(loop, whole, name));
         }

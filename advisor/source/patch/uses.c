@@ -307,18 +307,6 @@ const OvNode *ov_field_escape(const OvNode *node, bool *is_lent)
     return place_escape(node, is_lent, 0);
 }
 
-static bool is_per_thread(const OvSyntax *syntax, const OvSymbol *symbol)
-{
-    for (guint i = 0; symbol->kind == OV_SYMBOL_GLOBAL && i < syntax->directives->len; i++) {
-        const OvDirective *directive = syntax->directives->pdata[i];
-        if (ov_directive_is(directive, "threadprivate") &&
-            (directive->in_macro || ov_span_find(directive->span, symbol->name, NULL))) {
-            return true;
-        }
-    }
-    return symbol->is_thread_local;
-}
-
 bool ov_path_is_privatized(const OvNode *path, const OvDirective *directive)
 {
     OV_EACH_NODE (node, path) {
@@ -338,7 +326,7 @@ bool ov_is_plain_path(const OvSourceFacts *facts, const OvNode *path)
     OV_EACH_NODE (node, path) {
         const OvSymbol *symbol = node->symbol;
         bool is_variable = (node->kind == OV_NODE_NAME || node->kind == OV_NODE_MEMBER) && symbol;
-        if (is_variable && is_per_thread(facts->syntax, symbol)) {
+        if (is_variable && ov_is_threadprivate(facts->syntax, symbol)) {
             return false;
         }
         /* Any write of a number through a pointer could change an index in memory. */

@@ -143,8 +143,9 @@ static void add_own_effects(const OvSourceFacts *facts, OvRoutine *routine, cons
             routine->effects |= OV_EFFECT_READS;
             ov_keys_of(facts, node, ov_mask_add, &routine->reads);
         }
-        routine->effects |=
-            node->symbol && node->symbol->is_thread_local ? OV_EFFECT_THREAD_NUMBER : 0;
+        if (node->symbol && ov_is_threadprivate(facts->syntax, node->symbol)) {
+            routine->effects |= OV_EFFECT_THREAD_NUMBER;
+        }
     }
 }
 

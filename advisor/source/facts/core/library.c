@@ -79,9 +79,10 @@ static const OvLibraryCall UNKNOWN_CALL = {OV_CALL_UNKNOWN,
                                            OV_EFFECT_UNKNOWN | OV_EFFECT_READS | OV_EFFECT_WRITES};
 static const OvLibraryCall ALLOCATING_CALL = {OV_CALL_ALLOCATOR, OV_EFFECT_ALLOCATES};
 
-static bool is_spelled_with(const OvType *type, const char *part)
+static bool is_stream(const OvType *type)
 {
-    return type && type->spelling && strstr(type->spelling, part);
+    return ov_kind_of(type) == OV_TYPE_STRUCT && !type->record->definition &&
+           strstr(type->spelling, "stream");
 }
 
 static OvLibraryCall construction(const OvNode *call)
@@ -108,7 +109,7 @@ static OvLibraryCall method_or_operator(const OvNode *call, const char *name)
     if (ov_container_call(call, CHANGING_METHODS)) {
         return (OvLibraryCall){OV_CALL_UNKNOWN, OV_EFFECT_READS | OV_EFFECT_WRITES, true};
     }
-    if (is_spelled_with(call->type, "stream") || is_spelled_with(object_type(call), "stream")) {
+    if (is_stream(call->type) || is_stream(object_type(call))) {
         return (OvLibraryCall){OV_CALL_IO, OV_EFFECT_IO | OV_EFFECT_READS, false,
                                !strcmp(name, "operator>>") || !strcmp(name, "getline")};
     }

@@ -220,3 +220,19 @@ bool ov_variable_escapes(const OvSourceFacts *facts, const OvSymbol *variable)
 {
     return exposure(facts, variable) & (IS_EXPOSED | IS_CAPTURED);
 }
+
+bool ov_use_may_write(const OvNode *use)
+{
+    OvUsage usage = ov_usage(use);
+    return usage == OV_USAGE_WRITE || usage == OV_USAGE_UPDATE || usage == OV_USAGE_LENT;
+}
+
+bool ov_keeps_first_value(const OvSourceFacts *facts, const OvSymbol *variable)
+{
+    for (guint i = 0; variable->uses && i < variable->uses->len; i++) {
+        if (ov_use_may_write(variable->uses->pdata[i])) {
+            return false;
+        }
+    }
+    return !ov_variable_escapes(facts, variable);
+}

@@ -274,12 +274,7 @@ static const OvSum *call_value(const OvFrame *frame, const OvNode *node)
     if (call->kind == OV_CALL_ALLOCATOR && ov_kind_of(node->type) == OV_TYPE_POINTER &&
         ov_word_among(call->name,
                       "new malloc calloc aligned_alloc memalign _mm_malloc omp_alloc")) {
-        bool is_placed = false;
-        for (guint i = 0; node->kind == OV_NODE_NEW && i < node->count; i++) {
-            is_placed |=
-                node->children[i] && (ov_kind_of(node->children[i]->type) == OV_TYPE_POINTER ||
-                                      ov_kind_of(node->children[i]->type) == OV_TYPE_ARRAY);
-        }
+        bool is_placed = node->kind == OV_NODE_NEW && ov_new_is_placed(node);
         OvAtom atom = {OV_ATOM_VALUE, .anchor = ov_frame_spot(frame, node), .is_fresh = !is_placed};
         return ov_sum_pointer(facts, ov_atom(facts, atom));
     }

@@ -33,7 +33,11 @@ static bool check_name(Walk *walk, const OvNode *use, const OvNode *code, bool i
     }
     /* What a callee has by way of its parameters was looked at in the call. */
     bool is_own = other->kind > OV_SYMBOL_FIELD || ov_declared_within(other, code);
-    bool is_base = use->parent->kind == OV_NODE_MEMBER;
+    /* In q->x it is the field that counts, unless q may point to one of the storage's structs. */
+    const OvType *element = storage->type->element;
+    bool is_base = use->parent->kind == OV_NODE_MEMBER &&
+                   !(element && element->record && use->parent->symbol &&
+                     use->parent->symbol->owner == element->record);
     if (is_own || is_base || !other->type->element ||
         !g_hash_table_add(walk->seen, (gpointer)other)) {
         return true;

@@ -16,16 +16,6 @@ typedef struct {
     long count;                /* the largest; OV_UNKNOWN if it is set at run time */
 } Extent;
 
-bool ov_keeps_first_value(const OvSourceFacts *facts, const OvSymbol *variable)
-{
-    for (guint i = 0; variable->uses && i < variable->uses->len; i++) {
-        if (ov_node_is_target(variable->uses->pdata[i])) {
-            return false;
-        }
-    }
-    return !ov_variable_escapes(facts, variable);
-}
-
 bool ov_fixed_value(const OvSourceFacts *facts, const OvNode *node, long *value)
 {
     if (ov_node_constant(node, value)) {
@@ -255,8 +245,8 @@ static bool find_extent(const OvSourceFacts *facts, const OvSymbol *array, int d
     }
     for (guint i = 0; array->uses && i < array->uses->len; i++) {
         const OvNode *use = array->uses->pdata[i];
-        if (ov_node_is_target(use) &&
-            (use->parent->op ||
+        if (ov_use_may_write(use) &&
+            (!ov_node_is_target(use) || use->parent->op ||
              !join_value(facts, array, use->parent->children[1], depth, extent))) {
             return false;
         }

@@ -3,8 +3,6 @@
 
 #include "source/patch/loops/kinds.h"
 
-bool ov_keeps_first_value(const OvSourceFacts *facts, const OvSymbol *variable);
-
 /* The value of integer arithmetic on constants, and on variables that keep their first value. */
 bool ov_fixed_value(const OvSourceFacts *facts, const OvNode *node, long *value);
 

@@ -104,7 +104,7 @@ static bool check_counter(Hoist *hoist, const OvSymbol *counter)
     const OvNode *loop = request->loop->node;
     for (guint i = 0; counter->uses && i < counter->uses->len; i++) {
         const OvNode *use = counter->uses->pdata[i];
-        if (ov_node_is_target(use) && ov_node_within(use, loop->children[OV_LOOP_BODY])) {
+        if (ov_use_may_write(use) && ov_node_within(use, loop->children[OV_LOOP_BODY])) {
             return ov_refuse(request->refusal, use->span, "the body changes the counter `%s`",
                              counter->name);
         }

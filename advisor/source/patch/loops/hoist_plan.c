@@ -42,17 +42,10 @@ static bool is_used_beyond(const OvSymbol *variable, const OvNode *block, guint 
 static bool is_constant(const OvSourceFacts *facts, const OvNode *declaration)
 {
     const OvSymbol *variable = declaration->symbol;
-    if (declaration->kind != OV_NODE_VARIABLE || !variable || variable->kind != OV_SYMBOL_LOCAL ||
-        !(ov_type_is_number(variable->type) || variable->type->kind == OV_TYPE_POINTER) ||
-        ov_variable_escapes(facts, variable) || !declaration->children[0]) {
-        return false;
-    }
-    for (guint i = 0; variable->uses && i < variable->uses->len; i++) {
-        if (ov_node_is_target(variable->uses->pdata[i])) {
-            return false;
-        }
-    }
-    return is_pure(facts, declaration->children[0]);
+    return declaration->kind == OV_NODE_VARIABLE && variable && variable->kind == OV_SYMBOL_LOCAL &&
+           (ov_type_is_number(variable->type) || variable->type->kind == OV_TYPE_POINTER) &&
+           ov_keeps_first_value(facts, variable) && declaration->children[0] &&
+           is_pure(facts, declaration->children[0]);
 }
 
 static bool can_move_out(const OvRequest *request, const OvNode *statement)

@@ -49,7 +49,8 @@ static bool variable_varies(const OvSourceFacts *facts, const OvSymbol *variable
     }
     for (guint i = 0; variable->uses && i < variable->uses->len; i++) {
         const OvNode *use = variable->uses->pdata[i];
-        if (!use->parent || !ov_node_is_target(use) || !ov_node_within(use, scope)) {
+        use = variable->type->kind == OV_TYPE_POINTER ? use : ov_element_reached(use);
+        if (!ov_node_is_target(use) || !ov_node_within(use, scope)) {
             continue;
         }
         /* Set from the thread's number, or under a test of it. */
@@ -161,6 +162,36 @@ static bool keeps_state(const OvWorksharing *sharing, const OvSymbol *variable)
             (is_written_through(loop, variable) && !is_only_updated(variable, loop->node)));
 }
 
+/* A function that a call through a pointer, or a virtual one, may run and that tells threads apart.
+ */
+static const OvSourceFunction *thread_aware_target(const OvSourceFacts *facts, const OvNode *call)
+{
+    const GPtrArray *functions = facts->syntax->functions;
+    bool is_direct = call->symbol && !call->symbol->is_virtual && !call->symbol->definition;
+    for (guint i = 0; !is_direct && i < functions->len; i++) {
+        const OvSourceFunction *function = functions->pdata[i];
+        if ((ov_function_effects(facts, function) & OV_EFFECT_THREAD_NUMBER) &&
+            ov_function_address_taken(facts, function)) {
+            return function;
+        }
+    }
+    return NULL;
+}
+
+static bool check_call(const OvRequest *request, const OvCall *call)
+{
+    if (call->effects & OV_EFFECT_THREAD_NUMBER) {
+        return ov_refuse(request->refusal, call->node->span,
+                         "what `%s` does depends on which thread calls it", call->name);
+    }
+    const OvSourceFunction *target =
+        call->effects & OV_EFFECT_UNKNOWN ? thread_aware_target(request->facts, call->node) : NULL;
+    return !target ||
+           ov_refuse(request->refusal, call->node->span,
+                     "this call may lead to `%s`, which depends on which thread calls it",
+                     target->name);
+}
+
 static bool check_thread_state(const OvRequest *request, const OvWorksharing *sharing)
 {
     const OvSourceFacts *facts = request->facts;
@@ -168,9 +199,8 @@ static bool check_thread_state(const OvRequest *request, const OvWorksharing *sh
     const OvNode *scope = team_scope(sharing->loop);
     OV_EACH_NODE (node, loop) {
         const OvCall *call = ov_call_at(facts, node);
-        if (call && (call->effects & OV_EFFECT_THREAD_NUMBER)) {
-            return ov_refuse(request->refusal, node->span,
-                             "what `%s` does depends on which thread calls it", call->name);
+        if (call && !check_call(request, call)) {
+            return false;
         }
         const OvSymbol *variable = node->kind == OV_NODE_NAME ? node->symbol : NULL;
         if (!variable || ov_declared_within(variable, loop) ||
@@ -178,8 +208,7 @@ static bool check_thread_state(const OvRequest *request, const OvWorksharing *sh
             ov_use_within(variable, loop) != node || !is_thread_own(facts, variable, node)) {
             continue;
         }
-        bool is_threadprivate =
-            variable->kind == OV_SYMBOL_GLOBAL && ov_is_threadprivate(facts->syntax, variable);
+        bool is_threadprivate = ov_is_threadprivate(facts->syntax, variable);
         bool is_fresh = ov_directive_listing(sharing->directive, "private", variable->name);
         if (is_threadprivate || (!is_fresh && variable_varies(facts, variable, scope, 0))) {
             return ov_refuse(request->refusal, node->span,
@@ -299,8 +328,9 @@ static bool check_nowait(const OvRequest *request, const OvLoopFacts *loop)
             continue;
         }
         bool leads = may_run_into(loop, own, other);
+        const OvLoopFacts *neighbour = ov_loop_at(request->facts, other->statement);
         if ((leads || may_run_into(loop, other, own)) &&
-            may_share_data(loop, ov_loop_at(request->facts, other->statement))) {
+            (!neighbour || may_share_data(loop, neighbour))) {
             return ov_refuse(request->refusal, (leads ? own : other)->directive->span,
                              "after this nowait, the loop at line %ld may count on a static "
                              "schedule to find its data ready",

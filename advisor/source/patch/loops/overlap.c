@@ -3,6 +3,7 @@
 #include "base/words.h"
 #include "source/facts/calls.h"
 #include "source/patch/loops/checks.h"
+#include "source/patch/uses.h"
 
 enum {
     MOST_STEPS = 2000,
@@ -33,30 +34,16 @@ const OvNode *ov_under_casts(const OvNode *value)
 const OvNode *ov_allocation_of(const OvNode *value)
 {
     value = ov_under_casts(value);
-    bool allocates = value->kind == OV_NODE_CALL && value->symbol && value->symbol->is_system &&
-                     ov_words_contain(OV_WORDS("malloc", "calloc", "aligned_alloc", "memalign"),
-                                      value->symbol->name);
-    return allocates || value->kind == OV_NODE_NEW ? value : NULL;
+    return ov_is_library_call(value, "malloc calloc aligned_alloc memalign") ||
+                   (value->kind == OV_NODE_NEW && !ov_new_is_placed(value))
+               ? value
+               : NULL;
 }
 
 bool ov_is_zero(const OvNode *value)
 {
     value = ov_under_casts(value);
     return value->kind == OV_NODE_NULL || (value->kind == OV_NODE_INTEGER && value->integer == 0);
-}
-
-bool ov_is_threadprivate(const OvSyntax *syntax, const OvSymbol *variable)
-{
-    for (guint i = 0; variable->kind == OV_SYMBOL_GLOBAL && i < syntax->directives->len; i++) {
-        const OvDirective *directive = syntax->directives->pdata[i];
-        if (ov_directive_is(directive, "threadprivate") && directive->argument) {
-            g_auto(GStrv) names = g_strsplit_set(directive->argument, ", ", -1);
-            if (ov_words_contain(names, variable->name)) {
-                return true;
-            }
-        }
-    }
-    return variable->is_thread_local;
 }
 
 static bool is_pointer(const OvType *type)
@@ -154,6 +141,13 @@ static bool gather_sources(const OvSourceFacts *facts, const OvSymbol *pointer, 
             } else if (root_of(value) != pointer) {
                 g_ptr_array_add(sources, value);
             }
+        } else if (ov_use_may_write(use) && !ov_node_is_target(use)) {
+            const OvNode *call = ov_node_enclosing(use, OV_NODE_CALL);
+            if (ov_is_library_call(call, "posix_memalign")) {
+                g_ptr_array_add(sources, (gpointer)call);
+            } else {
+                is_whole = false;
+            }
         }
     }
     return is_whole;
@@ -210,7 +204,7 @@ static OvMemoryRelation relate_sources(Search *search, const OvSymbol *a, const 
     *is_own = false;
     for (guint i = 0; i < sources->len; i++) {
         const OvNode *source = sources->pdata[i];
-        if (ov_allocation_of(source)) {
+        if (ov_allocation_of(source) || ov_is_library_call(source, "posix_memalign")) {
             *is_own = true;
         } else if (!ov_is_zero(source)) {
             worsen(&relation, relate(search, root_of(source), b, depth + 1), source);
@@ -297,6 +291,14 @@ OvMemoryRelation ov_storage_relation(const OvSourceFacts *facts, const OvSymbol 
                                                                                         : relation;
 }
 
+static bool refuse_shared(const OvRequest *request, OvMemoryRelation relation, const OvSymbol *a,
+                          const OvSymbol *b)
+{
+    return ov_refuse(request->refusal,
+                     (relation.cause ? relation.cause : request->loop->node)->span,
+                     "here `%s` and `%s` come to lie in the same array", a->name, b->name);
+}
+
 bool ov_assume_apart(const OvRequest *request, OvPatch *patch, const OvSymbol *a, const OvSymbol *b)
 {
     if (!a || !b) {
@@ -305,9 +307,7 @@ bool ov_assume_apart(const OvRequest *request, OvPatch *patch, const OvSymbol *a
     }
     OvMemoryRelation relation = a == b ? UNKNOWN : ov_storage_relation(request->facts, a, b);
     if (relation.kind == OV_MEMORY_SHARED) {
-        return ov_refuse(request->refusal,
-                         (relation.cause ? relation.cause : request->loop->node)->span,
-                         "here `%s` and `%s` come to lie in the same array", a->name, b->name);
+        return refuse_shared(request, relation, a, b);
     }
     if (a == b) {
         ov_patch_assume(patch, "The different arrays that go by the name `%s` do not overlap",
@@ -320,12 +320,31 @@ bool ov_assume_apart(const OvRequest *request, OvPatch *patch, const OvSymbol *a
     return true;
 }
 
+/* The storage of q->x is the field, which does not tell that q points into the other array. */
+static bool check_object_apart(const OvRequest *request, const OvAccess *member,
+                               const OvAccess *other)
+{
+    const OvNode *object = member->node;
+    while (object->kind == OV_NODE_MEMBER && (object == member->node || object->type->record)) {
+        object = object->children[0];
+    }
+    const OvSymbol *pointer =
+        !member->is_element && object->kind == OV_NODE_NAME ? object->symbol : NULL;
+    OvMemoryRelation relation = ov_storage_relation(request->facts, pointer, other->storage);
+    return relation.kind != OV_MEMORY_SHARED ||
+           refuse_shared(request, relation, other->storage, pointer);
+}
+
 bool ov_assume_no_overlaps(const OvRequest *request, OvPatch *patch, const OvLoopFacts *loop)
 {
     const OvDependences *dependences = ov_loop_dependences(loop);
     for (guint i = 0; i < dependences->overlaps->len; i++) {
         const OvOverlap *overlap = dependences->overlaps->pdata[i];
         const OvSymbol *other = overlap->other ? overlap->other->storage : overlap->variable;
+        if (overlap->other && (!check_object_apart(request, overlap->write, overlap->other) ||
+                               !check_object_apart(request, overlap->other, overlap->write))) {
+            return false;
+        }
         if (!overlap->other && overlap->write->storage && is_pointer(other->type)) {
             ov_patch_assume(patch, "`%s` does not point to the pointer `%s` itself",
                             overlap->write->storage->name, other->name);

@@ -37,6 +37,3 @@ const OvNode *ov_under_casts(const OvNode *value);
 
 /* The integer 0 or a null pointer. */
 bool ov_is_zero(const OvNode *value);
-
-/* By a directive or by its declaration. */
-bool ov_is_threadprivate(const OvSyntax *syntax, const OvSymbol *variable);

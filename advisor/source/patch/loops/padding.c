@@ -8,6 +8,7 @@
 #include "source/patch/loops/extent.h"
 #include "source/patch/loops/lines.h"
 #include "source/patch/loops/overlap.h"
+#include "source/patch/uses.h"
 
 enum {
     LINE_BYTES = 64,
@@ -245,14 +246,13 @@ static bool pad_use(Padding *padding, const OvNode *use)
         return scale(padding, user->children[1]);
     }
     if (user->kind == OV_NODE_ASSIGN && !user->op && use->index == 0 &&
-        use->type->kind == OV_TYPE_POINTER) {
+        use->type->kind == OV_TYPE_POINTER &&
+        (ov_value_is_dropped(user) || ov_value_is_tested(user))) {
         return pad_value(padding, user->children[1]);
     }
-    bool is_null_test = user->op == OV_OP_NOT || (user->kind == OV_NODE_IF && use->index == 0) ||
-                        ((user->op == OV_OP_EQUAL || user->op == OV_OP_UNEQUAL) &&
-                         ov_is_zero(user->children[1 - use->index]));
+
     bool is_element_size = user->op == OV_OP_DEREFERENCE && user->parent->is_sizeof;
-    return is_null_test || is_element_size || user->kind == OV_NODE_DELETE ||
+    return ov_value_is_tested(use) || is_element_size || user->kind == OV_NODE_DELETE ||
            is_call_of(user, "free") || is_in_whole_memset(use) || is_only_summed(use) ||
            ov_refuse(padding->request->refusal, use->span,
                      "this use of `%s` counts on its elements lying side by side",

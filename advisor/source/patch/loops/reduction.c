@@ -9,6 +9,7 @@
 #include "source/patch/loops/exclusive.h"
 #include "source/patch/loops/guarded.h"
 #include "source/patch/loops/lines.h"
+#include "source/patch/uses.h"
 
 #include <string.h>
 
@@ -53,6 +54,21 @@ static bool check_region(const OvRequest *request, const OvConstruct *region,
            ov_check_visible(request, region->statement);
 }
 
+/* In `code`, or in a function that it calls. */
+static bool is_written_from(const OvNode *code, const OvSymbol *symbol)
+{
+    g_autoptr(GPtrArray) roots = ov_reached_from(code);
+    for (guint i = 0; i < symbol->uses->len; i++) {
+        const OvNode *use = symbol->uses->pdata[i];
+        for (guint k = 0; ov_use_may_write(use) && k < roots->len; k++) {
+            if (ov_node_within(use, roots->pdata[k])) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 bool ov_reduction_is_fixed(const OvReduction *reduction, const OvNode *expression,
                            const OvSymbol *storage)
 {
@@ -66,11 +82,8 @@ bool ov_reduction_is_fixed(const OvReduction *reduction, const OvNode *expressio
         if (symbol && ov_variable_sharing(facts, symbol, node) != OV_SHARING_SHARED) {
             return false;
         }
-        for (guint i = 0; symbol && symbol != storage && i < symbol->uses->len; i++) {
-            const OvNode *use = symbol->uses->pdata[i];
-            if (ov_node_is_target(use) && ov_node_within(use, reduction->region->statement)) {
-                return false;
-            }
+        if (symbol && symbol != storage && is_written_from(reduction->region->statement, symbol)) {
+            return false;
         }
     }
     return true;

@@ -66,11 +66,15 @@ static bool check_parameter(const OvRequest *request, OvPatch *patch, const OvSy
     const OvNode *body = function->children[function->count - 1];
     for (guint i = 0; i < parameter->uses->len; i++) {
         const OvNode *use = parameter->uses->pdata[i];
-        if ((ov_node_is_target(use) && use->parent->kind == OV_NODE_ASSIGN && !use->parent->op) ||
-            ov_variable_escapes(request->facts, parameter)) {
+        bool is_step = ov_node_is_target(use) && use->parent->op;
+        if ((ov_use_may_write(use) && !is_step) || ov_variable_escapes(request->facts, parameter)) {
             return ov_refuse(request->refusal, use->span, "the function may point `%s` elsewhere",
                              parameter->name);
         }
+    }
+    if (function->symbol->owner && function->symbol->owner == parameter->type->element->record) {
+        return ov_refuse(request->refusal, parameter->definition->span,
+                         "`this` may point to one of `%s`", parameter->name);
     }
     if (!is_only_read(parameter, function)) {
         return ov_check_exclusive(request, patch, parameter, parameter->type->element, body);
