@@ -37,6 +37,9 @@ bool ov_build_all(OvWorkspace *workspace, const OvContender *const *contenders, 
     if (!workspace->project) {
         OvBuilder builder = workspace->builder;
         builder.patience_s = patience_s(workspace);
+        for (size_t i = 0; i < count; i++) {
+            builds[i].overlay = g_hash_table_lookup(workspace->overlays, &contenders[i]->patches);
+        }
         return ov_builder_build(&builder, builds, count, timeout_s, error);
     }
     double deadline_s = ov_workspace_elapsed_s(workspace) + timeout_s;

@@ -58,9 +58,7 @@ static bool build_all(OvLab *lab, GPtrArray *contenders, double timeout_s, GErro
     g_autofree OvBuild *builds = g_new0(OvBuild, contenders->len);
     for (guint i = 0; i < contenders->len; i++) {
         OvContender *contender = contenders->pdata[i];
-        if (!ov_prepare_patched_build(workspace, contender, error)) {
-            return false;
-        }
+        ov_prepare_patched_build(workspace, contender);
         if (!contender->pgo && ov_contender_is_sound(contender)) {
             builds[plain->len] = ov_contender_build_request(contender, workspace->study->program);
             g_ptr_array_add(plain, contender);

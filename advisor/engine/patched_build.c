@@ -19,28 +19,21 @@ static const OvOverlay *overlay_for(OvWorkspace *workspace, OvTweakSet set, GErr
     return overlay;
 }
 
-bool ov_prepare_patched_build(OvWorkspace *workspace, OvContender *contender, GError **error)
+void ov_prepare_patched_build(OvWorkspace *workspace, OvContender *contender)
 {
     if (!contender->patches || workspace->project) {
-        return true;
+        return;
     }
     g_autoptr(GError) failure = NULL;
     const OvOverlay *overlay = overlay_for(workspace, contender->patches, &failure);
     g_strfreev(contender->overlay_flags);
     contender->overlay_flags =
-        overlay ? ov_overlay_flags(workspace->host, overlay, contender->choice.compiler,
-                                   contender->trial->variant->flags, &failure)
-                : NULL;
+        overlay ? ov_overlay_flags(overlay, contender->trial->variant->flags, &failure) : NULL;
     contender->overlay = overlay ? overlay->workload : NULL;
-    if (g_error_matches(failure, OV_ERROR, OV_ERROR_INTERRUPTED)) {
-        g_propagate_error(error, g_steal_pointer(&failure));
-        return false;
-    }
     if (failure) {
         contender->trial->status = OV_STATUS_BUILD_FAILED;
         contender->trial->detail = g_strdup(failure->message);
     }
-    return true;
 }
 
 void ov_profile_leave_overlay(const OvWorkspace *workspace, const OvContender *contender,

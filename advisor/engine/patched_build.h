@@ -3,9 +3,9 @@
 
 #include "engine/workspace.h"
 
-/* Points a contender's build at its patched sources; one without patches is left as it is. If the
- * compiler would not read them, its trial fails. */
-bool ov_prepare_patched_build(OvWorkspace *workspace, OvContender *contender, GError **error);
+/* Points a contender's build at its patched sources; one without patches is left as it is. If they
+ * cannot be laid out, its trial fails. */
+void ov_prepare_patched_build(OvWorkspace *workspace, OvContender *contender);
 
 /* Gives the places in a patched contender's profile the user's own paths; the lines stay those of
  * the patched text. */

@@ -25,56 +25,81 @@ char *ov_command_key(const OvCompiler *compiler, char *command, char *context)
     return g_compute_checksum_for_string(G_CHECKSUM_SHA256, all, -1);
 }
 
-char *ov_build_key(const OvWorkload *workload, const OvCompiler *compiler, char *const *flags)
-{
-    g_autofree char *command = ov_build_command(workload, compiler, flags);
-    return ov_command_key(compiler, command, workload->directory);
-}
-
 /* Not canonical: through a link, "dir/../x" may be another file than "x". */
 static char *path_from(const char *directory, const char *name)
 {
     return g_path_is_absolute(name) ? g_strdup(name) : g_build_filename(directory, name, NULL);
 }
 
-static void add_path(GHashTable *paths, const OvWorkload *workload, const char *name)
+static bool names_source(char *const *flags, const char *directory)
 {
-    g_hash_table_add(paths, path_from(workload->directory, name));
+    for (; flags && *flags; flags++) {
+        g_autofree char *path = path_from(directory, *flags);
+        bool is_source = ov_language_of(path) != OV_LANGUAGE_COUNT ||
+                         g_regex_match_simple("\\.[sS]$", path, G_REGEX_RAW, 0);
+        if (is_source && g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
+            return true;
+        }
+    }
+    return false;
 }
 
-GStrv ov_make_rule_prerequisites(const char *rule)
+bool ov_build_has_stray_source(const OvBuild *build)
 {
+    const OvWorkload *workload = build->workload;
+    return names_source(build->flags, workload->directory) ||
+           names_source(workload->ldflags, workload->directory);
+}
+
+/* Each study's overlay has another root. */
+static char *without_root(const OvBuild *build, const char *text)
+{
+    GString *rest = g_string_new(text);
+    if (build->overlay) {
+        g_string_replace(rest, build->overlay->root, "", 0);
+    }
+    return g_string_free(rest, FALSE);
+}
+
+char *ov_build_key(const OvBuild *build)
+{
+    g_autofree char *command = ov_build_command(build->workload, build->compiler, build->flags);
+    bool holds_root = build->overlay && strstr(command, " -g"); /* in its debug information */
+    if (build->directory || holds_root || ov_build_has_stray_source(build)) {
+        return NULL;
+    }
+    g_autofree char *lasting = without_root(build, command);
+    g_autofree char *directory = without_root(build, build->workload->directory);
+    g_autofree char *context =
+        g_strjoin("\n", directory, build->overlay ? build->overlay->digest : NULL, NULL);
+    return ov_command_key(build->compiler, lasting, context);
+}
+
+/* A misread name is no file, and so is not cached. */
+GStrv ov_make_rule_files(const char *rule_path, const char *working_directory)
+{
+    g_autofree char *rule = NULL;
+    if (!g_file_get_contents(rule_path, &rule, NULL, NULL)) {
+        return NULL;
+    }
     g_autoptr(
         GRegex) word = g_regex_new("(?:\\\\[ \\t]|\\\\(?!\\n)|[^ \\t\\n\\\\])+", G_REGEX_RAW, 0, NULL);
     g_autoptr(GRegex) escape = g_regex_new("\\\\(?=[ \\t#:])|\\$(?=\\$)", G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
-    GStrv names = g_new0(char *, 1);
+    GStrv paths = g_new0(char *, 1);
     bool is_prerequisite = false;
     for (g_regex_match(word, rule, 0, &match); g_match_info_matches(match);
          g_match_info_next(match, NULL)) {
         g_autofree char *escaped = g_match_info_fetch(match, 0);
-        g_autofree char *name = g_regex_replace_literal(escape, escaped, -1, 0, "", 0, NULL);
         if (g_str_has_suffix(escaped, ":")) {
             is_prerequisite = true;
         } else if (is_prerequisite) {
-            ov_words_add(&names, name);
+            g_autofree char *name = g_regex_replace_literal(escape, escaped, -1, 0, "", 0, NULL);
+            g_autofree char *path = path_from(working_directory, name);
+            ov_words_add(&paths, path);
         }
     }
-    return names;
-}
-
-/* A misread name is no file, and so is not cached. */
-static bool add_make_rule(GHashTable *paths, const OvWorkload *workload, const char *rule_path)
-{
-    g_autofree char *rule = NULL;
-    if (!g_file_get_contents(rule_path, &rule, NULL, NULL)) {
-        return false;
-    }
-    g_auto(GStrv) names = ov_make_rule_prerequisites(rule);
-    for (char **name = names; *name; name++) {
-        add_path(paths, workload, *name);
-    }
-    return true;
+    return paths;
 }
 
 GStrv ov_linked_files(const char *directory, const char *working_directory)
@@ -99,55 +124,52 @@ GStrv ov_linked_files(const char *directory, const char *working_directory)
     return files;
 }
 
-/* No rule lists what such a source includes. */
-static bool names_source(char *const *flags, const char *directory)
+GStrv ov_build_compiled_files(const OvWorkload *workload, const char *directory)
 {
-    for (; flags && *flags; flags++) {
-        g_autofree char *path = path_from(directory, *flags);
-        bool is_source = ov_language_of(path) != OV_LANGUAGE_COUNT ||
-                         g_regex_match_simple("\\.[sS]$", path, G_REGEX_RAW, 0);
-        if (is_source && g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-GStrv ov_build_inputs(const OvWorkload *workload, const OvCompiler *compiler, char *const *flags,
-                      const char *directory)
-{
-    if (names_source(flags, workload->directory) ||
-        names_source(workload->ldflags, workload->directory)) {
-        return NULL;
-    }
     g_autoptr(GHashTable) paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (size_t i = 0; workload->sources[i]; i++) {
-        OvLanguage language = ov_language_of(workload->sources[i]);
-        g_autofree char *driver = g_find_program_in_path(compiler->drivers[language]);
+        if (ov_language_of(workload->sources[i]) == OV_LANGUAGE_FORTRAN) {
+            continue;
+        }
         g_autofree char *rule = g_strdup_printf("%s/%zu.d", directory, i);
-        add_path(paths, workload, workload->sources[i]);
-        add_path(paths, workload, driver ? driver : compiler->drivers[language]);
-        if (language == OV_LANGUAGE_FORTRAN) {
-            g_auto(GStrv) included = ov_fortran_inputs(workload, flags, workload->sources[i]);
-            for (char **path = included; path && *path; path++) {
-                add_path(paths, workload, *path);
-            }
-        } else if (!add_make_rule(paths, workload, rule)) {
+        g_auto(GStrv) files = ov_make_rule_files(rule, workload->directory);
+        if (!files) {
             return NULL;
         }
-    }
-    for (; *flags; flags++) {
-        if (**flags == '@') {
-            add_path(paths, workload, *flags + 1);
+        for (char **file = files; *file; file++) {
+            g_hash_table_add(paths, g_strdup(*file));
         }
-    }
-    g_auto(GStrv) linked = ov_linked_files(directory, workload->directory);
-    if (!linked) {
-        return NULL;
-    }
-    for (char **path = linked; *path; path++) {
-        add_path(paths, workload, *path);
     }
     g_autofree GStrv names = (GStrv)g_hash_table_get_keys_as_array(paths, NULL);
     return g_strdupv(names);
+}
+
+GStrv ov_build_inputs(const OvBuild *build, const char *directory)
+{
+    const OvWorkload *workload = build->workload;
+    g_auto(GStrv) inputs = ov_build_compiled_files(workload, directory);
+    g_auto(GStrv) linked = ov_linked_files(directory, workload->directory);
+    if (!inputs || !linked) {
+        return NULL;
+    }
+    ov_words_extend(&inputs, linked);
+    for (char **source = workload->sources; *source; source++) {
+        OvLanguage language = ov_language_of(*source);
+        g_autofree char *driver = g_find_program_in_path(build->compiler->drivers[language]);
+        g_auto(GStrv) included = language == OV_LANGUAGE_FORTRAN
+                             ? ov_fortran_inputs(workload, build->flags, *source)
+                             : NULL;
+        ov_words_extend(&inputs,
+                        OV_WORDS(*source, driver ? driver : build->compiler->drivers[language]));
+        ov_words_extend(&inputs, included);
+    }
+    for (char *const *flag = build->flags; *flag; flag++) {
+        ov_words_extend(&inputs, **flag == '@' ? OV_WORDS(*flag + 1) : NULL);
+    }
+    for (char **input = inputs; *input; input++) {
+        g_autofree char *name = *input;
+        g_autofree char *path = path_from(workload->directory, name);
+        *input = without_root(build, path);
+    }
+    return g_steal_pointer(&inputs);
 }

@@ -125,12 +125,12 @@ static bool is_one_step(const OvBuild *build)
 {
     char **sources = build->workload->sources;
     return !sources[1] && ov_language_of(sources[0]) != OV_LANGUAGE_FORTRAN && !build->directory &&
-           !build->rewrite_assembly;
+           !build->rewrite_assembly && !ov_build_has_stray_source(build);
 }
 
 static void ask_for_headers(const Progress *progress, long index, GStrv *argv)
 {
-    if (progress->key) {
+    if (progress->key || progress->build->overlay) {
         ov_words_extend(argv, OV_WORDS("-MD", "-MT", "object", "-MF"));
         ov_words_addf(argv, "%s/%ld.d", progress->directory, index);
     }
@@ -146,21 +146,17 @@ static void compile(Batch *batch, Progress *progress, long index)
     g_autofree char *object = g_strdup_printf("%s/%ld.o", progress->directory, index);
     g_autofree char *assembly = g_strdup_printf("%s/%ld.s", progress->directory, index);
     g_auto(GStrv) argv = ov_compile_words(build->workload, build->compiler, build->flags, language);
-    if (build->rewrite_assembly) {
-        g_auto(GStrv) translate = g_strdupv(argv);
-        ov_words_extend(&translate, OV_WORDS("-S", source, "-o", assembly));
-        if (!run_step(batch, progress, translate, step, fortran) ||
-            !rewrite(batch, progress, assembly)) {
-            return;
-        }
-        ov_words_extend(&argv, OV_WORDS("-w", "-c", assembly, "-o", object));
-    } else {
-        ov_words_extend(&argv, OV_WORDS("-c", source, "-o", object));
-    }
+    g_auto(GStrv) assemble = g_strdupv(argv);
+    ov_words_extend(&assemble, OV_WORDS("-w", "-c", assembly, "-o", object));
+    ov_words_extend(&argv, build->rewrite_assembly ? OV_WORDS("-S", source, "-o", assembly)
+                                                   : OV_WORDS("-c", source, "-o", object));
     if (!fortran) {
         ask_for_headers(progress, index, &argv);
     }
-    run_step(batch, progress, argv, step, fortran);
+    if (run_step(batch, progress, argv, step, fortran) && build->rewrite_assembly &&
+        rewrite(batch, progress, assembly)) {
+        run_step(batch, progress, assemble, step, fortran);
+    }
 }
 
 static void add_runtime(Batch *batch, Progress *progress, GStrv *link_argv)
@@ -202,9 +198,13 @@ static void link_and_cache(Batch *batch, Progress *progress)
             g_strdup("the compiler wrote no executable; remove flags such as -c or -S");
         return;
     }
-    g_auto(GStrv) inputs = progress->key ? ov_build_inputs(workload, build->compiler, build->flags,
-                                                   progress->directory)
-                                 : NULL;
+    if (build->overlay) {
+        g_auto(GStrv) read = ov_build_compiled_files(workload, progress->directory);
+        if ((build->failure = ov_overlay_objection(build->overlay, read))) {
+            return;
+        }
+    }
+    g_auto(GStrv) inputs = progress->key ? ov_build_inputs(build, progress->directory) : NULL;
     if (inputs) {
         ov_cache_store(batch->builder->cache, progress->key, inputs, batch->started_us, binary);
     }
@@ -269,9 +269,9 @@ static bool prepare(const OvBuilder *builder, Progress *progress, GError **error
     if (!ov_directory_make(bin, error)) {
         return false;
     }
-    if (builder->cache && !build->directory) {
+    progress->key = builder->cache ? ov_build_key(build) : NULL;
+    if (progress->key) {
         g_autofree char *binary = g_build_filename(bin, build->workload->executable, NULL);
-        progress->key = ov_build_key(build->workload, build->compiler, build->flags);
         build->cached = ov_cache_fetch(builder->cache, progress->key, binary);
         build->binary = build->cached ? g_steal_pointer(&binary) : NULL;
     }

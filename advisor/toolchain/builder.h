@@ -3,6 +3,7 @@
 #pragma once
 
 #include "toolchain/compiler.h"
+#include "toolchain/overlay_check.h"
 
 typedef struct {
     OvHost *host;
@@ -15,7 +16,8 @@ typedef struct {
     const OvWorkload *workload;
     const OvCompiler *compiler;
     char *const *flags;
-    const char *directory; /* optional: build here, uncached, beside a recorded profile */
+    const char *directory;    /* optional: build here, uncached, beside a recorded profile */
+    const OvOverlay *overlay; /* optional: the one that `workload` is of */
 
     /* Optional: changes each source's assembly on its way, and a C file that the changes call. */
     bool (*rewrite_assembly)(const char *path, const char *output_path, GError **error);

@@ -149,7 +149,7 @@ static bool build_probe(OvHost *host, const OvCompiler *compiler, char *const *f
     ov_words_extend(&argv, flags);
     ov_words_extend(&argv, OV_WORDS(PROBES[compiler->language].name, "-o", OV_PROBE_BINARY,
                                     compiler->compiles_only ? "-c" : "-lm"));
-    OvProbe probe = {compiler, directory, PROBES[compiler->language].name, g_get_real_time()};
+    OvProbe probe = {compiler, directory, g_get_real_time()};
     bool must_start = !flags && !compiler->compiles_only;
     if (ov_probe_recall(&probe, &argv)) {
         bool usable = !must_start || finds_libraries(host, compiler, directory, error);

@@ -62,14 +62,13 @@ static GStrv inputs_of(const OvProbe *probe)
 {
     g_auto(GStrv) inputs = ov_linked_files(probe->directory, probe->directory);
     g_autofree char *rule_path = g_build_filename(probe->directory, RULE, NULL);
-    g_autofree char *rule = NULL;
-    if (!inputs || !*inputs ||
-        (lists_headers(probe) && !g_file_get_contents(rule_path, &rule, NULL, NULL))) {
+    g_auto(GStrv) files = ov_make_rule_files(rule_path, probe->directory);
+    if (!inputs || !*inputs || (lists_headers(probe) && !files)) {
         return NULL;
     }
-    g_auto(GStrv) headers = ov_make_rule_prerequisites(rule ? rule : "");
-    for (char **header = headers; *header; header++) {
-        ov_words_extend(&inputs, g_str_equal(*header, probe->source) ? NULL : OV_WORDS(*header));
+    for (char **file = files; file && *file; file++) {
+        ov_words_extend(&inputs,
+                        g_str_has_prefix(*file, probe->directory) ? NULL : OV_WORDS(*file));
     }
     const char *tools[] = {ov_compiler_driver(probe->compiler), "as", "ld"};
     for (size_t i = 0; i < G_N_ELEMENTS(tools); i++) {

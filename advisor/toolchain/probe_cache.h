@@ -11,9 +11,8 @@
 typedef struct {
     const OvCompiler *compiler;
     const char *directory;
-    const char *source; /* its name there */
-    gint64 started_us;  /* real time */
-    char *key;          /* NULL if its answer is not to be kept */
+    gint64 started_us; /* real time */
+    char *key;         /* NULL if its answer is not to be kept */
 } OvProbe;
 
 /* Whether this command built before, from files that are unchanged since. If not, it sets the key

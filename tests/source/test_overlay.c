@@ -30,15 +30,31 @@ static char *filled(Fixture *fixture, const char *text, const char *otherwise)
     return g_string_free(result, FALSE);
 }
 
-static char *build_and_run(Fixture *fixture, const OvWorkload *workload, const OvCompiler *compiler,
-                           char *const *flags)
+static OvBuild build_with(Fixture *fixture, OvBuild build)
 {
     g_autoptr(GError) error = NULL;
-    g_auto(OvBuild) build = {.workload = workload, .compiler = compiler, .flags = flags};
     ov_builder_build(&(OvBuilder){fixture->host, "cache", 1}, &build, 1, 300, &error);
     assert_no_error(error);
-    assert_string_equal(build.failure ? build.failure : "", "");
-    return run_tool(fixture, OV_WORDS(build.binary));
+    return build;
+}
+
+static OvBuild build_patched(Fixture *fixture, const OvWorkload *program, const Change *change,
+                             const OvCompiler *compiler, char *const *flags)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(OvOverlay) overlay =
+        ov_overlay_make(fixture->host, program, change->files, change->patches, &error);
+    assert_no_error(error);
+    g_auto(GStrv) redirected = ov_overlay_flags(overlay, flags, &error);
+    return redirected ? build_with(fixture, (OvBuild){overlay->workload, compiler, redirected,
+                                                      .overlay = overlay})
+                      : (OvBuild){.failure = g_strdup(error->message)};
+}
+
+static char *output_of(Fixture *fixture, const OvBuild *build)
+{
+    assert_string_equal(build->failure ? build->failure : "", "");
+    return run_tool(fixture, OV_WORDS(build->binary));
 }
 
 static OvWorkload *lay_out(Fixture *fixture, Layout layout, Change *change)
@@ -65,23 +81,18 @@ static void check_layout(Fixture *fixture, const OvCompiler *compiler, Layout la
 {
     g_auto(Change) change = change_start();
     g_autoptr(OvWorkload) program = lay_out(fixture, layout, &change);
-    g_autofree char *original = build_and_run(fixture, program, compiler, program->cflags);
+    g_auto(OvBuild) plain = build_with(fixture, (OvBuild){program, compiler, program->cflags});
+    g_autofree char *original = output_of(fixture, &plain);
     assert_true(g_str_has_prefix(original, "old "));
     const char *list = "find . -path ./cache -prune -o ! -name . -printf '%p %T@ %s\\n'";
     g_autofree char *tree_before = run_line(fixture, "%s | cksum", list);
 
-    g_autoptr(GError) error = NULL;
-    g_autoptr(OvOverlay) overlay =
-        ov_overlay_make(fixture->host, program, change.files, change.patches, &error);
-    assert_no_error(error);
-    g_auto(
-        GStrv) flags = ov_overlay_flags(fixture->host, overlay, compiler, program->cflags, &error);
+    g_auto(OvBuild) build = build_patched(fixture, program, &change, compiler, program->cflags);
     if (layout.refusal) {
-        assert_true(!flags && g_error_matches(error, OV_ERROR, OV_ERROR_PROGRAM));
-        assert_contains(error->message, layout.refusal);
+        assert_null(build.binary);
+        assert_contains(build.failure, layout.refusal);
     } else {
-        assert_no_error(error);
-        g_autofree char *patched = build_and_run(fixture, overlay->workload, compiler, flags);
+        g_autofree char *patched = output_of(fixture, &build);
         g_autofree char *expected = g_strconcat("new", original + strlen("old"), NULL);
         assert_string_equal(patched, expected);
     }
@@ -151,8 +162,6 @@ static void flags_that_hide_what_is_read_are_refused(void **state)
     g_autoptr(
         OvWorkload) program = lay_out(fixture, (Layout){"work/x.h", "#include <x.h>"}, &change);
     g_autoptr(OvCompiler) compiler = ov_compiler_open(fixture->host, "gcc", OV_LANGUAGE_C, NULL);
-    g_autoptr(
-        OvOverlay) overlay = ov_overlay_make(fixture->host, program, change.files, change.patches, NULL);
     g_autofree char *include = g_strconcat("-I", program->directory, NULL);
     write_file("flags", include);
     g_autofree char *response = g_strconcat("@", fixture->directory, "/flags", NULL);
@@ -160,28 +169,46 @@ static void flags_that_hide_what_is_read_are_refused(void **state)
                               {"-include-pch", "precompiled"},
                               {response, "still read the unpatched"}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autoptr(GError) error = NULL;
-        assert_null(
-            ov_overlay_flags(fixture->host, overlay, compiler, OV_WORDS(cases[i][0]), &error));
-        assert_contains(error->message, cases[i][1]);
+        g_auto(
+            OvBuild) build = build_patched(fixture, program, &change, compiler, OV_WORDS(cases[i][0]));
+        assert_null(build.binary);
+        assert_contains(build.failure, cases[i][1]);
     }
 }
 
-static void a_profile_that_is_yet_to_be_recorded_is_not_missed(void **state)
+static void a_patched_build_is_found_again_until_its_text_changes(void **state)
 {
     Fixture *fixture = *state;
     g_auto(Change) change = change_start();
-    g_autoptr(
-        OvWorkload) program = lay_out(fixture, (Layout){"work/x.h", "#include \"../x.h\""}, &change);
-    g_auto(GStrv) drivers = ov_installed_drivers(fixture->host, "clang", OV_LANGUAGE_C);
-    g_autoptr(OvCompiler) compiler = ov_compiler_open(fixture->host, *drivers, OV_LANGUAGE_C, NULL);
-    g_autoptr(
-        OvOverlay) overlay = ov_overlay_make(fixture->host, program, change.files, change.patches, NULL);
-    g_autoptr(GError) error = NULL;
-    char *use = "-fprofile-use=later.profdata";
-    g_auto(GStrv) flags = ov_overlay_flags(fixture->host, overlay, compiler, OV_WORDS(use), &error);
-    assert_no_error(error);
-    assert_true(ov_words_contain(flags, use));
+    const Layout layout = {"work/x.h", "#include \"../x.h\"\n#include \"y.h\"",
+                           "touch work/src/y.h"};
+    g_autoptr(OvWorkload) program = lay_out(fixture, layout, &change);
+    g_autoptr(OvCompiler) compiler = ov_compiler_open(fixture->host, "gcc", OV_LANGUAGE_C, NULL);
+    const struct {
+        char *flag;
+        const char *header, *edited, *output;
+        bool cached;
+    } steps[] = {
+        {"-O1", .output = "new "},
+        {"-O1", .output = "new ", .cached = true},
+        {"-O1", .edited = "\"work\"", .output = "new work"},
+        {"-O1", .header = "#define word (word + 1)", .output = "ew "},
+        {"-g", .output = "ew "},
+        {"-g", .output = "ew "},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(steps); i++) {
+        if (steps[i].header) {
+            write_file("work/src/y.h", steps[i].header);
+        }
+        if (steps[i].edited) {
+            change_replace(&change, change.files->pdata[0], "__FILE__", steps[i].edited);
+        }
+        g_auto(
+            OvBuild) build = build_patched(fixture, program, &change, compiler, OV_WORDS(steps[i].flag));
+        g_autofree char *output = output_of(fixture, &build);
+        assert_true(g_str_has_prefix(output, steps[i].output));
+        assert_int_equal(build.cached, steps[i].cached);
+    }
 }
 
 static void a_crowded_directory_costs_few_links(void **state)
@@ -205,7 +232,7 @@ int main(void)
         fixture_test(symbolic_links_lead_to_the_patched_text),
         fixture_test(the_unpatched_text_is_never_built),
         fixture_test(flags_that_hide_what_is_read_are_refused),
-        fixture_test(a_profile_that_is_yet_to_be_recorded_is_not_missed),
+        fixture_test(a_patched_build_is_found_again_until_its_text_changes),
         fixture_test(a_crowded_directory_costs_few_links),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -3,7 +3,6 @@
 #include "base/paths.h"
 #include "base/words.h"
 #include "source/patch/link_tree.h"
-#include "source/patch/overlay_check.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -71,17 +70,20 @@ static void keep_file_macro(GStrv *redirected, const char *root, char *const *fl
     }
 }
 
-GStrv ov_overlay_flags(OvHost *host, const OvOverlay *overlay, const OvCompiler *compiler,
-                       char *const *flags, GError **error)
+GStrv ov_overlay_flags(const OvOverlay *overlay, char *const *flags, GError **error)
 {
-    g_auto(GStrv) redirected = redirect_flags(overlay->root, flags);
+    if (ov_words_contain(flags, "-include-pch")) {
+        ov_fail(error, OV_ERROR_PROGRAM,
+                "a precompiled header may hold unpatched text; use -include in place of "
+                "-include-pch");
+        return NULL;
+    }
+    GStrv redirected = redirect_flags(overlay->root, flags);
     if (any_holds(redirected, overlay->root) ||
         any_holds(overlay->workload->sources, overlay->root)) {
         keep_file_macro(&redirected, overlay->root, flags);
     }
-    return ov_overlay_check(host, overlay, compiler, redirected, error)
-               ? g_steal_pointer(&redirected)
-               : NULL;
+    return redirected;
 }
 
 static void keep_from(OvLinkTree *tree, const char *directory, const char *path)
@@ -130,6 +132,7 @@ static void plan_tree(OvLinkTree *tree, const OvWorkload *program, const char *r
 static bool write_patched(OvOverlay *overlay, const GPtrArray *patched, const GPtrArray *patches,
                           GError **error)
 {
+    g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
     for (guint i = 0; i < patched->len; i++) {
         const OvFile *file = patched->pdata[i];
         g_autofree char *copy = g_strconcat(overlay->root, file->path, NULL);
@@ -147,7 +150,10 @@ static bool write_patched(OvOverlay *overlay, const GPtrArray *patched, const GP
             return false;
         }
         ov_words_add(&overlay->patched, file->path);
+        g_checksum_update(digest, (const guchar *)file->path, (gssize)strlen(file->path) + 1);
+        g_checksum_update(digest, (const guchar *)text->str, (gssize)text->len + 1);
     }
+    overlay->digest = g_strdup(g_checksum_get_string(digest));
     return true;
 }
 
@@ -196,6 +202,7 @@ void ov_overlay_free(OvOverlay *overlay)
     if (overlay) {
         ov_workload_free(overlay->workload);
         g_free(overlay->root);
+        g_free(overlay->digest);
         g_strfreev(overlay->patched);
         g_free(overlay);
     }
