@@ -91,6 +91,21 @@ static void follow_slot(Search *search, Slot slot, const OvNode *node, bool is_a
     }
 }
 
+/* Whether each thread has other memory under this name. */
+static bool is_threads_own(const OvSourceFacts *facts, const OvSymbol *array, const OvNode *use)
+{
+    if (array->is_thread_local || ov_variable_sharing(facts, array, use) < OV_SHARING_PRIVATE) {
+        return array->is_thread_local;
+    }
+    const OvType *type = array->type;
+    if (type && (type->kind == OV_TYPE_ARRAY || type->kind == OV_TYPE_CONTAINER)) {
+        return g_strcmp0(type->library_name, "span") != 0;
+    }
+    const OvNode *definition = array->definition;
+    return definition && ov_runs_in_parallel(facts, definition) &&
+           (ov_effects_of_calls(facts, definition) & OV_EFFECT_ALLOCATES);
+}
+
 /* `number` is the thread's number, perhaps as part of an index. */
 static void follow_index(Search *search, const OvNode *number)
 {
@@ -110,9 +125,7 @@ static void follow_index(Search *search, const OvNode *number)
     }
     Slot slot = {element->children[0]->symbol, factor * element->type->size};
     if (slot.array && slot.bytes > 0 && slot.bytes < OV_CACHE_LINE_BYTES &&
-        !slot.array->is_thread_local &&
-        !(slot.array->type->kind == OV_TYPE_ARRAY &&
-          ov_variable_sharing(search->review->facts, slot.array, element) >= OV_SHARING_PRIVATE)) {
+        !is_threads_own(search->review->facts, slot.array, element)) {
         follow_slot(search, slot, element, false, 0);
     }
 }
@@ -167,7 +180,7 @@ static void review_dealt_loop(OvReview *review, const OvNode *number)
     const OvLoopFacts *loop = head ? ov_loop_at(review->facts, head) : NULL;
     const OvSite *site = loop ? ov_site_of(review->heat, loop) : NULL;
     if (!site || !site->is_hot || ov_loop_bounds(loop)->start != number ||
-        !ov_iteration_is_light(review->heat, loop)) {
+        labs(ov_loop_bounds(loop)->step) == 1 || !ov_iteration_is_light(review->heat, loop)) {
         return;
     }
     const GPtrArray *accesses = ov_loop_accesses(loop);
@@ -176,7 +189,8 @@ static void review_dealt_loop(OvReview *review, const OvNode *number)
         const OvNode *node = access->node;
         if (access->is_written && node->kind == OV_NODE_SUBSCRIPT &&
             node->children[1]->symbol == counter && access->type->size > 0 &&
-            access->type->size < OV_CACHE_LINE_BYTES) {
+            access->type->size < OV_CACHE_LINE_BYTES &&
+            !(access->storage && is_threads_own(review->facts, access->storage, node))) {
             ov_review_add(review, site, NULL,
                           "threads take turns at `%s`, so they write the same cache lines; give "
                           "each a block of iterations, as `omp for` does",

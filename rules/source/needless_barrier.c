@@ -83,6 +83,19 @@ static void review_explicit(OvReview *review, const OvConstruct *barrier)
     }
 }
 
+/* For code that is in no loop's list of accesses. */
+static bool may_read_an_array(const OvSourceFacts *facts, const OvNode *root)
+{
+    OV_EACH_NODE (node, root) {
+        const OvCall *call = ov_call_at(facts, node);
+        if ((call && call->callee && !call->is_accessor) || node->kind == OV_NODE_SUBSCRIPT ||
+            node->op == OV_OP_DEREFERENCE) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* A shared-out loop all of whose effects are accesses to arrays that have names. */
 static const OvLoopFacts *plain_shared_loop(OvReview *review, const OvNode *statement)
 {
@@ -97,6 +110,7 @@ static const OvLoopFacts *plain_shared_loop(OvReview *review, const OvNode *stat
     const GPtrArray *scalars = ov_loop_scalars(loop);
     bool is_plain =
         accesses->len <= MOST_ACCESSES &&
+        !may_read_an_array(review->facts, statement->children[OV_LOOP_START]) &&
         !(ov_effects_of_calls(review->facts, statement->children[OV_LOOP_BODY]) & ~OV_EFFECT_ERRNO);
     for (guint i = 0; is_plain && i < accesses->len; i++) {
         is_plain = ((OvAccess *)accesses->pdata[i])->storage != NULL;
@@ -131,16 +145,23 @@ static bool touch_different_arrays(const OvLoopFacts *first, const OvLoopFacts *
 }
 
 /* What ran before the first loop is in flight too, unless a barrier or the fork precedes it. */
-static bool starts_a_phase(const OvNode *statement, GHashTable *relaxed)
+static bool starts_a_phase(const OvSourceFacts *facts, const OvNode *statement, GHashTable *relaxed)
 {
     const OvNode *block = statement->parent;
-    guint index = statement->index;
-    const OvNode *before = index > 0 ? block->children[index - 1] : NULL;
-    if (before) {
-        return closing_barrier(before) && !g_hash_table_contains(relaxed, before);
+    bool is_region = ov_node_directive(statement, "parallel");
+    if (is_region || block->kind != OV_NODE_BLOCK) {
+        return is_region;
     }
+    for (guint i = statement->index; i-- > 0;) {
+        const OvNode *before = block->children[i];
+        if (before->kind != OV_NODE_DECLARATIONS || may_read_an_array(facts, before)) {
+            return closing_barrier(before) && !g_hash_table_contains(relaxed, before);
+        }
+    }
+    /* The top of a loop is reached from its bottom, and from above. */
     return ov_node_directive(block, "parallel") ||
-           (ov_node_is_loop(block->parent) && closing_barrier(block->children[block->count - 1]));
+           (ov_node_is_loop(block->parent) && closing_barrier(block->children[block->count - 1]) &&
+            starts_a_phase(facts, block->parent, relaxed));
 }
 
 static void review_implied(OvReview *review, const OvConstruct *construct, GHashTable *relaxed)
@@ -148,7 +169,7 @@ static void review_implied(OvReview *review, const OvConstruct *construct, GHash
     const OvNode *statement = construct->statement;
     const OvNode *block = statement->parent;
     if (block->kind != OV_NODE_BLOCK || statement->index + 1 == block->count ||
-        !starts_a_phase(statement, relaxed)) {
+        !starts_a_phase(review->facts, statement, relaxed)) {
         return;
     }
     const OvLoopFacts *first = plain_shared_loop(review, statement);
