@@ -1,5 +1,6 @@
 /* Threads that write different places in one cache line. */
 #include "rules/source/review.h"
+#include "source/patch/loops/checks.h"
 
 enum {
     MOST_HOPS = 4, /* of a thread's number, through variables and parameters */
@@ -11,7 +12,7 @@ static bool is_never_stepped(const OvSymbol *variable)
     for (guint i = 0; variable->uses && i < variable->uses->len; i++) {
         const OvNode *use = variable->uses->pdata[i];
         OvUpdate update;
-        if (ov_node_is_stored(use) && ov_update_of(use->parent, &update)) {
+        if (ov_node_is_target(use) && ov_update_of(use->parent, &update)) {
             return false;
         }
     }
@@ -76,7 +77,7 @@ static void follow_slot(Search *search, Slot slot, const OvNode *node, bool is_a
     }
     const OvCall *call = ov_call_at(search->review->facts, parent);
     bool is_target = is_address || (parent->has_target && node->index == 0);
-    if ((!is_address && ov_node_is_stored(node)) || (is_target && changes_its_argument(call))) {
+    if ((!is_address && ov_node_is_target(node)) || (is_target && changes_its_argument(call))) {
         note_write(search, slot, node);
         return;
     }

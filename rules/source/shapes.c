@@ -63,21 +63,3 @@ bool ov_carries_a_scalar(const OvLoopFacts *loop)
     }
     return false;
 }
-
-bool ov_node_is_stored(const OvNode *node)
-{
-    const OvNode *parent = node->parent;
-    return (parent->kind == OV_NODE_ASSIGN && node->index == 0) ||
-           (parent->kind == OV_NODE_UNARY && parent->op >= OV_OP_PRE_INCREMENT);
-}
-
-bool ov_variable_is_reassigned(const OvSymbol *variable)
-{
-    for (guint i = 0; variable->uses && i < variable->uses->len; i++) {
-        const OvNode *use = variable->uses->pdata[i];
-        if (ov_node_is_stored(use) || use->parent->op == OV_OP_ADDRESS) {
-            return true;
-        }
-    }
-    return false;
-}

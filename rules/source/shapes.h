@@ -20,9 +20,3 @@ bool ov_moves_in_order(const OvAccess *access, const OvLoopFacts *loop);
 
 /* Whether an iteration may read a scalar that an earlier one left. */
 bool ov_carries_a_scalar(const OvLoopFacts *loop);
-
-/* Whether it is assigned to or stepped right here. */
-bool ov_node_is_stored(const OvNode *node);
-
-/* Whether anything but its declaration assigns to it, steps it or takes its address. */
-bool ov_variable_is_reassigned(const OvSymbol *variable);

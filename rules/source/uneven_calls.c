@@ -33,7 +33,7 @@ static Course course_of_name(const Frame *frame, const OvSymbol *symbol, int ste
     if (symbol->kind == OV_SYMBOL_GLOBAL) {
         return STEADY;
     }
-    if (!symbol->definition || ov_variable_is_reassigned(symbol)) {
+    if (!symbol->definition || !ov_keeps_first_value(frame->shared->facts, symbol)) {
         return UNCLEAR;
     }
     if (symbol->kind == OV_SYMBOL_LOCAL) {
