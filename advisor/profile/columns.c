@@ -22,7 +22,7 @@ OvColumns *ov_columns_new(const OvSampling *sampling, const OvProfile *profile)
     g_autofree double *sampled = g_new0(double, counters->len);
     GHashTableIter sites;
     g_hash_table_iter_init(&sites, sampling->tally->counter_sites);
-    for (const OvSite *site; g_hash_table_iter_next(&sites, (void **)&site, NULL);) {
+    for (const OvSampledSite *site; g_hash_table_iter_next(&sites, (void **)&site, NULL);) {
         sampled[site->owner] += site->amount;
     }
     for (guint i = 0; i < counters->len; i++) {
@@ -82,7 +82,7 @@ static void fill_counted(const OvColumns *columns, OvRow *row, const OvHit *hits
         sums[metric] = plan->unavailable[metric] || row->cpu_seconds < LEAST_COUNTED_S ? NAN : 0;
     }
     for (guint i = 0; i < count; i++) {
-        const OvSite *site = hits[i].site;
+        const OvSampledSite *site = hits[i].site;
         OvMetric metric = g_array_index(plan->counters, OvCounter, site->owner).metric;
         sums[metric] += site->amount * columns->scales[site->owner];
     }

@@ -7,7 +7,7 @@
 
 /* A site of the tally, placed in its module. */
 typedef struct {
-    const OvSite *site;
+    const OvSampledSite *site;
     bool of_counter;
     const OvFunction *function; /* NULL outside the user's functions */
     uint64_t address;

@@ -151,7 +151,7 @@ static void add_sites(Table *table, GHashTable *sites, bool of_counter)
 {
     GHashTableIter each;
     g_hash_table_iter_init(&each, sites);
-    for (const OvSite *site; g_hash_table_iter_next(&each, (void **)&site, NULL);) {
+    for (const OvSampledSite *site; g_hash_table_iter_next(&each, (void **)&site, NULL);) {
         File *file = file_of(table, site->image);
         OvHit hit = {.site = site, .of_counter = of_counter};
         Group *group = place_hit(table, file, &hit);

@@ -40,7 +40,7 @@ static void check_tally(const OvTally *tally)
     GHashTableIter sites;
     g_hash_table_iter_init(&sites, tally->time_sites);
     for (void *site; g_hash_table_iter_next(&sites, &site, NULL);) {
-        seconds += ((OvSite *)site)->amount;
+        seconds += ((OvSampledSite *)site)->amount;
     }
     g_assert_cmpfloat(fabs(seconds - tally->seconds), <=, 1e-9 * seconds);
 }

@@ -15,7 +15,7 @@ bool read_journal(const char *bytes, size_t size)
         return false;
     }
     for (guint i = 0; i < journal->sites->len; i++) {
-        OvSite *site = &g_array_index(journal->sites, OvSite, i);
+        OvCheckedSite *site = &g_array_index(journal->sites, OvCheckedSite, i);
         site->region_module = site->region_module ? "/dev/null" : NULL;
         site->barrier_module = site->barrier_module ? "/dev/null" : NULL;
     }

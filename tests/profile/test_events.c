@@ -60,7 +60,7 @@ static long ms_at(const OvTally *tally, const char *path, uint64_t file_offset)
     double seconds = 0;
     GHashTableIter sites;
     g_hash_table_iter_init(&sites, tally->time_sites);
-    for (const OvSite *site; g_hash_table_iter_next(&sites, (void **)&site, NULL);) {
+    for (const OvSampledSite *site; g_hash_table_iter_next(&sites, (void **)&site, NULL);) {
         if (g_str_equal(site->image->path, path) && site->file_offset == file_offset) {
             seconds += site->amount;
         }

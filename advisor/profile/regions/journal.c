@@ -37,7 +37,7 @@ static bool read_entry(OvJournal *journal, size_t offset, GHashTable *modules, u
 {
     OvJournalEntry *entry = (OvJournalEntry *)(journal->bytes + offset);
     if (entry->type == OV_ENTRY_SITE) {
-        OvSite site = {.sums = (const OvJournalSite *)entry, .offset = offset};
+        OvCheckedSite site = {.sums = (const OvJournalSite *)entry, .offset = offset};
         if (!site_is_sound(site.sums, run_ns) ||
             !find_module(modules, site.sums->region, &site.region_module) ||
             !find_module(modules, site.sums->barrier, &site.barrier_module)) {
@@ -63,7 +63,7 @@ OvJournal *ov_journal_read(const char *path, uint64_t run_ns)
 {
     g_autoptr(OvJournal) journal = g_new0(OvJournal, 1);
     journal->runtimes = g_ptr_array_new();
-    journal->sites = g_array_new(false, false, sizeof(OvSite));
+    journal->sites = g_array_new(false, false, sizeof(OvCheckedSite));
     struct stat status;
     size_t size = 0;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||

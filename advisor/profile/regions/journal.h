@@ -9,13 +9,13 @@ typedef struct {
     size_t offset;
     const char *region_module; /* paths; NULL if unknown */
     const char *barrier_module;
-} OvSite;
+} OvCheckedSite;
 
 typedef struct {
     char *bytes; /* all the pointers lead in here */
     const OvJournalHeader *header;
     GPtrArray *runtimes; /* paths */
-    GArray *sites;       /* OvSite, in the order in which they were first reached */
+    GArray *sites;       /* OvCheckedSite, in the order in which they were first reached */
 } OvJournal;
 
 /* NULL if the file is damaged. No time in it can be longer than `run_ns`. */

@@ -59,7 +59,7 @@ static const GArray *directives_in(OvLocator *locator, const char *path)
     return g_hash_table_lookup(locator->directives, path);
 }
 
-OvRegion *ov_locate_region(OvLocator *locator, const OvSite *site)
+OvRegion *ov_locate_region(OvLocator *locator, const OvCheckedSite *site)
 {
     OvRegion *region = ov_region_new();
     uint64_t address = site->sums->region.address;
@@ -134,7 +134,7 @@ static Hint hint_at_call(OvLocator *locator, OvModule *module, uint64_t address,
                   is_inherited};
 }
 
-static Hint find_hint(OvLocator *locator, const OvSite *site)
+static Hint find_hint(OvLocator *locator, const OvCheckedSite *site)
 {
     uint64_t address = site->sums->barrier.address;
     OvModule *module = module_at(locator, address ? site->barrier_module : site->region_module);
@@ -190,7 +190,7 @@ static const OvDirective *infer_directive(const GArray *directives, const Hint *
     return after ? after : before;
 }
 
-OvBarrier *ov_locate_barrier(OvLocator *locator, const OvSite *site, const OvRegion *region,
+OvBarrier *ov_locate_barrier(OvLocator *locator, const OvCheckedSite *site, const OvRegion *region,
                              const OvBarrier *previous)
 {
     static const OvBarrierKind KINDS[OV_SITE_KINDS] = {

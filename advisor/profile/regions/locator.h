@@ -10,8 +10,8 @@ OvLocator *ov_locator_new(void);
 void ov_locator_free(OvLocator *locator);
 
 /* A new region with its module, function, file and line, as far as they are known. */
-OvRegion *ov_locate_region(OvLocator *locator, const OvSite *site);
+OvRegion *ov_locate_region(OvLocator *locator, const OvCheckedSite *site);
 
 /* A new barrier with its kind, file and line. `previous`, if any, was passed just before it. */
-OvBarrier *ov_locate_barrier(OvLocator *locator, const OvSite *site, const OvRegion *region,
+OvBarrier *ov_locate_barrier(OvLocator *locator, const OvCheckedSite *site, const OvRegion *region,
                              const OvBarrier *previous);

@@ -30,7 +30,7 @@ static Regions sum_outermost(const OvJournal *journal)
     Regions sum = {.threads = 1};
     g_autofree double *work_ns = g_new0(double, OV_JOURNAL_MAX_THREADS);
     for (guint i = 0; i < journal->sites->len; i++) {
-        const OvJournalSite *site = g_array_index(journal->sites, OvSite, i).sums;
+        const OvJournalSite *site = g_array_index(journal->sites, OvCheckedSite, i).sums;
         if (site->flags & OV_SITE_IS_NESTED) {
             continue;
         }

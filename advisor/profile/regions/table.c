@@ -21,7 +21,7 @@ typedef struct {
     GHashTable *at_offset;    /* a site's offset in the current journal to its OvBarrier */
 } Table;
 
-static OvRegion *region_for(Table *table, const OvSite *site)
+static OvRegion *region_for(Table *table, const OvCheckedSite *site)
 {
     g_autofree char *by_address =
         g_strdup_printf("region address %" PRIx64 " %s", site->sums->region.address,
@@ -46,7 +46,7 @@ static OvRegion *region_for(Table *table, const OvSite *site)
     return region;
 }
 
-static OvBarrier *barrier_for(Table *table, const OvSite *site, OvRegion *region)
+static OvBarrier *barrier_for(Table *table, const OvCheckedSite *site, OvRegion *region)
 {
     g_autofree char *by_address = g_strdup_printf(
         "barrier address %p %d %" PRIx64 " %s", (void *)region, site->sums->kind,
@@ -108,7 +108,7 @@ static void add_to_rank(OvRegion *region, long rank, OvRegionRank part)
     sum->load_balance = 1 - sum->imbalance_seconds / sum->longest_work_seconds;
 }
 
-static void add_site(Table *table, OvJournal *journal, const OvSite *site)
+static void add_site(Table *table, OvJournal *journal, const OvCheckedSite *site)
 {
     const OvJournalSite *sums = site->sums;
     OvRegion *region = region_for(table, site);
@@ -205,7 +205,7 @@ void ov_regions_tabulate(const GPtrArray *journals, GPtrArray *regions)
         OvJournal *journal = journals->pdata[i];
         g_hash_table_remove_all(at_offset);
         for (guint j = 0; j < journal->sites->len; j++) {
-            add_site(&table, journal, &g_array_index(journal->sites, OvSite, j));
+            add_site(&table, journal, &g_array_index(journal->sites, OvCheckedSite, j));
         }
     }
     ov_locator_free(table.locator);

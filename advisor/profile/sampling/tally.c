@@ -48,14 +48,14 @@ static void thread_free(void *data)
 
 static guint site_hash(const void *key)
 {
-    const OvSite *site = key;
+    const OvSampledSite *site = key;
     return (site->file_offset * 31 + g_direct_hash(site->image)) * 8191 + site->owner;
 }
 
 static gboolean site_equal(const void *a, const void *b)
 {
-    const OvSite *first = a;
-    const OvSite *second = b;
+    const OvSampledSite *first = a;
+    const OvSampledSite *second = b;
     return first->image == second->image && first->file_offset == second->file_offset &&
            first->owner == second->owner;
 }
@@ -181,24 +181,24 @@ static void add_mapping(OvTally *tally, OvAddressSpace *space, const OvEvent *ev
     g_array_append_val(space->mappings, added);
 }
 
-static OvSite locate(OvTally *tally, const OvAddressSpace *space, uint64_t address)
+static OvSampledSite locate(OvTally *tally, const OvAddressSpace *space, uint64_t address)
 {
     for (guint i = space->mappings->len; i-- > 0;) {
         const Mapping *mapping = &g_array_index(space->mappings, Mapping, i);
         if (address >= mapping->start && address < mapping->end) {
             bool in_file = mapping->image->path[0] == '/';
-            return (OvSite){.image = mapping->image,
-                            .file_offset =
-                                in_file ? address - mapping->start + mapping->file_offset : 0};
+            return (OvSampledSite){
+                .image = mapping->image,
+                .file_offset = in_file ? address - mapping->start + mapping->file_offset : 0};
         }
     }
-    return (OvSite){.image = image_at(tally, "[unknown]")};
+    return (OvSampledSite){.image = image_at(tally, "[unknown]")};
 }
 
-static void add_at(GHashTable *sites, OvSite key, guint owner, double amount)
+static void add_at(GHashTable *sites, OvSampledSite key, guint owner, double amount)
 {
     key.owner = owner;
-    OvSite *site = g_hash_table_lookup(sites, &key);
+    OvSampledSite *site = g_hash_table_lookup(sites, &key);
     if (!site) {
         site = g_memdup2(&key, sizeof key);
         g_hash_table_add(sites, site);
@@ -208,7 +208,7 @@ static void add_at(GHashTable *sites, OvSite key, guint owner, double amount)
 
 static void add_sample(OvTally *tally, OvThread *thread, const OvEvent *event)
 {
-    OvSite site = locate(tally, thread->space, event->address);
+    OvSampledSite site = locate(tally, thread->space, event->address);
     guint counter =
         GPOINTER_TO_UINT(g_hash_table_lookup(tally->counter_of, GSIZE_TO_POINTER(event->stream)));
     if (counter) {
@@ -278,7 +278,7 @@ void ov_tally_add(OvTally *tally, const OvEvent *event)
 
 static gboolean is_of_emptied_thread(void *site, G_GNUC_UNUSED void *value, void *tally)
 {
-    const OvThread *thread = ((OvTally *)tally)->threads->pdata[((OvSite *)site)->owner];
+    const OvThread *thread = ((OvTally *)tally)->threads->pdata[((OvSampledSite *)site)->owner];
     return thread->samples == 0;
 }
 

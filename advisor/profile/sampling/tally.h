@@ -20,7 +20,7 @@ typedef struct {
     uint64_t file_offset;
     guint owner; /* the index of the thread or the counter */
     double amount;
-} OvSite;
+} OvSampledSite;
 
 typedef struct OvAddressSpace OvAddressSpace;
 
@@ -44,8 +44,8 @@ typedef struct {
 
 typedef struct {
     GPtrArray *threads;        /* OvThread, in order of creation */
-    GHashTable *time_sites;    /* a set of OvSite, in seconds */
-    GHashTable *counter_sites; /* a set of OvSite, in events */
+    GHashTable *time_sites;    /* a set of OvSampledSite, in seconds */
+    GHashTable *counter_sites; /* a set of OvSampledSite, in events */
     GHashTable *counter_of;    /* stream to 1 + index; other streams are the clock */
     long samples;              /* of the clock */
     double seconds;
