@@ -13,12 +13,24 @@ static const double NOTABLE_ALLOCATOR_PERCENT = 1;
  * is as much as one pass over it with some fifty operations on each element. */
 static const double ALLOCATION_COST = 5000;
 
+/* Page faults are summed over them, while the peak memory is that of the largest. */
+static long count_processes(const OvProfile *profile)
+{
+    g_autoptr(GHashTable) working = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; profile->topology && i < profile->topology->threads->len; i++) {
+        const OvThreadView *thread = profile->topology->threads->pdata[i];
+        g_hash_table_add(working, GINT_TO_POINTER(thread->pid));
+    }
+    long seen = MAX(g_hash_table_size(working), profile->ranks->len);
+    return MAX(seen, profile->openmp ? profile->openmp->processes : 1);
+}
+
 static void apply(const OvFacts *facts, GPtrArray *findings)
 {
     const OvProfile *profile = facts->trial->profile;
     const OvRun *run = facts->run;
     double peak_pages = (run ? (double)run->peak_kib : NAN) * 1024 / (double)getpagesize() *
-                        (double)(profile->openmp ? profile->openmp->processes : 1);
+                        (double)count_processes(profile);
     double allocator_s = profile->cpu_seconds * profile->categories->memory / 100;
     /* The run's own figure, since the timer books kernel time to whoever entered the kernel. */
     if (run && run->page_faults > LEAST_FAULTS &&

@@ -250,6 +250,11 @@ static void allocator_churn(void **state)
     assert_silent(c);
     c->run->peak_kib = 10000;
     assert_finds(c, "allocator-churn", 1.25, "60000 page faults");
+    c->run->peak_kib = 60000;
+    for (long i = 0; i < 4; i++) {
+        ((OvThreadView *)c->profile->topology->threads->pdata[i])->pid = i;
+    }
+    assert_silent(c); /* four processes touch as much each */
     c->run->page_faults = 100;
     c->profile->categories->memory = 50;
     assert_finds(c, "allocator-churn", 2, "50% of the CPU time is in the allocator");
