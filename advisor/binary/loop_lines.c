@@ -135,7 +135,7 @@ static void collect_votes(Election *election, const GArray *edges)
     }
     for (guint i = 0; i < instructions->len; i++) {
         int loop = election->code->innermost[i];
-        if (loop >= 0 && !all[i].operation.is_padding) {
+        if (loop >= 0 && loop < election->count && !all[i].operation.is_padding) {
             Ballot *ballot = &election->ballots[loop];
             vote(election, ballot, all[i].address,
                  (Voter){is_control[i], all[i].operation.flops > 0});
