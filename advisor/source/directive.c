@@ -1,6 +1,7 @@
 #include "source/directive.h"
 
 #include "base/words.h"
+#include "source/tokens.h"
 
 #include <string.h>
 
@@ -27,21 +28,15 @@ static OvSpan token_after(const OvFile *file, guint offset)
     }
 }
 
-static bool token_is(OvSpan token, const char *text)
-{
-    return token.end - token.begin == strlen(text) &&
-           memcmp(token.file->text + token.begin, text, strlen(text)) == 0;
-}
-
 /* A word, with what stands in parentheses after it. */
 static OvClause read_clause(OvSpan word)
 {
     OvClause clause = {ov_span_phrase(word), NULL, word};
     OvSpan open = token_after(word.file, word.end);
     int depth = 0;
-    for (OvSpan token = open; token_is(open, "(") && token.end > token.begin && !clause.argument;
+    for (OvSpan token = open; ov_token_is(open, "(") && token.end > token.begin && !clause.argument;
          token = token_after(word.file, token.end)) {
-        depth += token_is(token, "(") - token_is(token, ")");
+        depth += ov_token_is(token, "(") - ov_token_is(token, ")");
         clause.span.end = token.end;
         clause.argument =
             depth == 0 ? ov_span_phrase((OvSpan){word.file, open.end, token.begin}) : NULL;
@@ -81,7 +76,7 @@ static OvDirective *read_directive(guint hash, OvSpan omp)
             g_autofree char *before = directive->name;
             directive->name = g_strconcat(before, *before ? " " : "", word.name, NULL);
             directive->argument = g_steal_pointer(&word.argument);
-        } else if (!token_is(token, ",")) {
+        } else if (!ov_token_is(token, ",")) {
             g_array_append_val(directive->clauses, word);
             continue;
         }
@@ -100,10 +95,10 @@ GPtrArray *ov_directives_of(const OvFile *file)
     while (offset < file->length) {
         OvSpan token = token_after(file, offset);
         offset = MAX(token.end, token.begin + 1);
-        if (starts_line && token_is(token, "#")) {
+        if (starts_line && ov_token_is(token, "#")) {
             OvSpan pragma = token_after(file, token.end);
             OvSpan omp = token_after(file, pragma.end);
-            if (token_is(pragma, "pragma") && token_is(omp, "omp")) {
+            if (ov_token_is(pragma, "pragma") && ov_token_is(omp, "omp")) {
                 g_ptr_array_add(directives, read_directive(token.begin, omp));
             }
         }

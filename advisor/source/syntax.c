@@ -147,17 +147,6 @@ bool ov_node_constant(const OvNode *node, long *value)
     return constant(node, value, 0);
 }
 
-bool ov_new_is_placed(const OvNode *node)
-{
-    for (guint i = 0; i < node->count; i++) {
-        const OvType *type = node->children[i]->type;
-        if (type && (type->kind == OV_TYPE_POINTER || type->kind == OV_TYPE_ARRAY)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 const OvDirective *ov_node_directive(const OvNode *statement, const char *word)
 {
     for (const OvConstruct *construct = statement->construct; construct;

@@ -239,9 +239,6 @@ bool ov_nodes_equal(const OvNode *a, const OvNode *b);
 /* The value of integer arithmetic on literals and constant variables. */
 bool ov_node_constant(const OvNode *node, long *value);
 
-/* Whether a `new` is given a pointer, and so may build in memory that exists. */
-bool ov_new_is_placed(const OvNode *node);
-
 /* The directive on this very statement that has `word` in its name, or NULL. */
 const OvDirective *ov_node_directive(const OvNode *statement, const char *word);
 

@@ -138,6 +138,11 @@ bool ov_span_holds(OvSpan outer, OvSpan inner)
     return outer.file == inner.file && outer.begin <= inner.begin && inner.end <= outer.end;
 }
 
+bool ov_spans_equal(OvSpan a, OvSpan b)
+{
+    return a.file == b.file && a.begin == b.begin && a.end == b.end;
+}
+
 char *ov_span_text(OvSpan span)
 {
     return g_strndup(span.file->text + span.begin, span.end - span.begin);

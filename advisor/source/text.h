@@ -42,6 +42,7 @@ guint ov_file_skip_filler(const OvFile *file, guint offset);
 guint ov_file_skip_token(const OvFile *file, guint offset);
 
 bool ov_span_holds(OvSpan outer, OvSpan inner);
+bool ov_spans_equal(OvSpan a, OvSpan b);
 char *ov_span_text(OvSpan span);
 
 /* For messages: on one line, without comments, with single spaces, as valid UTF-8. */

@@ -181,7 +181,7 @@ static void check_strides(const Nest *nest, const OvLoopFacts *loop, const GArra
                 assert_true(nest->form >= OPEN_ROWS && stride.kind == OV_STRIDE_N);
                 continue;
             }
-            assert_int_equal(stride.is_backward ? -stride.bytes : stride.bytes, 8 * elements);
+            assert_int_equal(stride.bytes, 8 * labs(elements));
             assert_int_equal(stride.kind, MIN(labs(elements), OV_STRIDE_N));
         }
     }

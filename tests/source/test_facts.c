@@ -82,7 +82,6 @@ static void add_dependences(GStrv *words, const OvLoopFacts *loop)
     add_if(words, interchange.reorders_reals, "reorders");
     for (guint i = 0; i < dependences->carried->len; i++) {
         const OvDependence *dependence = dependences->carried->pdata[i];
-        ov_words_addf(words, "distance=%ld", dependence->distance);
         if (dependence->is_reduction) {
             ov_words_addf(words, "reduction=%s", dependence->write->storage->name);
         }

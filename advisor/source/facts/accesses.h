@@ -32,7 +32,6 @@ typedef enum {
 typedef struct {
     OvStrideKind kind;
     long bytes; /* the distance, without its sign; OV_UNKNOWN unless it is constant */
-    bool is_backward;
 } OvStride;
 
 /* The OvAccess in the loop's test, step and body, in source order; not those of inner loops. */

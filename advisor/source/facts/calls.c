@@ -19,30 +19,6 @@ const GPtrArray *ov_loop_calls(const OvLoopFacts *loop)
     return loop->memo->calls;
 }
 
-/* Constructs are in order, and one function may have thousands. */
-static bool holds_lone_directive(const GPtrArray *constructs, OvSpan span)
-{
-    guint low = 0;
-    for (guint high = constructs->len; low < high;) {
-        guint middle = low + (high - low) / 2;
-        if (((OvConstruct *)constructs->pdata[middle])->directive->span.begin < span.begin) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    for (; low < constructs->len; low++) {
-        const OvConstruct *construct = constructs->pdata[low];
-        if (!ov_span_holds(span, construct->directive->span)) {
-            break;
-        }
-        if (!construct->statement) {
-            return true;
-        }
-    }
-    return false;
-}
-
 OvEffects ov_effects_of_calls(const OvSourceFacts *facts, const OvNode *root)
 {
     ov_effects_find(facts);
@@ -53,9 +29,8 @@ OvEffects ov_effects_of_calls(const OvSourceFacts *facts, const OvNode *root)
     }
     const OvSourceFunction *function = ov_function_at(facts, root);
     bool is_statement = function && root->kind < OV_NODE_INTEGER;
-    return effects | (is_statement && holds_lone_directive(function->constructs, root->span)
-                          ? OV_EFFECT_OPENMP
-                          : 0);
+    return effects |
+           (is_statement && ov_lone_directive(function, root->span) ? OV_EFFECT_OPENMP : 0);
 }
 
 static OvRoutine *routine_of(const OvSourceFacts *facts, const OvSourceFunction *function)

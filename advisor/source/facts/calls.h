@@ -26,6 +26,12 @@ typedef enum {
     OV_EFFECT_UNKNOWN = 1 << 7, /* anything at all */
 } OvEffects;
 
+/* Whether it matters how often and in which order code with these effects runs. */
+static inline bool ov_effects_are_lasting(OvEffects effects)
+{
+    return effects & ~(OV_EFFECT_READS | OV_EFFECT_ERRNO);
+}
+
 typedef struct {
     const OvNode *node; /* CALL, CONSTRUCT, NEW or DELETE */
     const char *name;   /* "new" and "delete" too; "" through a pointer */

@@ -43,11 +43,7 @@ static void test_pair(const OvNest *nest, const OvAccess *write, const OvAccess 
     OvNestArray *array = g_hash_table_lookup(nest->arrays, write);
     if (conflict.kind && array->listed[reduction != NULL][conflict.kind]++ < MOST_LISTED) {
         OvDependence *dependence = OV_FACTS_NEW(nest->loop->facts, OvDependence);
-        *dependence = (OvDependence){conflict.kind,
-                                     write,
-                                     other,
-                                     conflict.distance,
-                                     reduction != NULL,
+        *dependence = (OvDependence){conflict.kind, write, other, reduction != NULL,
                                      reduction ? reduction->op : OV_REDUCE_ADD};
         g_ptr_array_add(result->carried, dependence);
     }
@@ -56,13 +52,14 @@ static void test_pair(const OvNest *nest, const OvAccess *write, const OvAccess 
 /* Whether a pointer from elsewhere may point to the variable. */
 static bool is_reachable(const OvSourceFacts *facts, const OvSymbol *variable)
 {
-    const OvSyntax *syntax = facts->syntax;
+
     if (!ov_type_is_scalar(variable->type) || variable->type->is_const) {
         return false;
     }
     return ov_symbol_is_exposed(facts, variable) ||
-           (variable->kind == OV_SYMBOL_GLOBAL && variable->is_external &&
-            (!syntax->has_main || syntax->has_fortran || !variable->definition));
+           (variable->kind == OV_SYMBOL_GLOBAL &&
+            (ov_is_used_unseen(facts->syntax, variable) ||
+             (variable->is_external && !variable->definition)));
 }
 
 static void test_variable(const OvNest *nest, Findings *findings, const OvSymbol *variable)

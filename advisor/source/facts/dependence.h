@@ -62,7 +62,6 @@ typedef enum {
 typedef struct {
     OvDependenceKind kind;
     const OvAccess *write, *other; /* may be the same one */
-    long distance;                 /* in iterations, without sign; OV_UNKNOWN unless it is one */
     /* Both belong to updates with one operator, and the loop touches that array in no other way: a
      * sum into y[i] over j, or a histogram. */
     bool is_reduction;

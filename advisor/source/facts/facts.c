@@ -34,9 +34,7 @@ OvSourceFacts *ov_source_facts_new(const OvSyntax *syntax)
     OvSourceFacts *facts = g_new0(OvSourceFacts, 1);
     struct OvFactsMemo *memo = g_new0(struct OvFactsMemo, 1);
     *facts = (OvSourceFacts){syntax, NULL, memo};
-    memo->blocks = g_ptr_array_new_with_free_func(g_free);
-    memo->lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    memo->tables = g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref);
+    memo->arena = ov_arena_new();
     memo->interned = ov_interned_new();
     memo->spots = ov_facts_table(facts);
     memo->loops = ov_facts_table(facts);
@@ -57,9 +55,7 @@ void ov_source_facts_free(OvSourceFacts *facts)
 {
     if (facts) {
         g_hash_table_unref(facts->memo->interned);
-        g_ptr_array_unref(facts->memo->tables);
-        g_ptr_array_unref(facts->memo->lists);
-        g_ptr_array_unref(facts->memo->blocks);
+        ov_arena_free(facts->memo->arena);
         g_free(facts->memo);
         g_free(facts);
     }
@@ -97,10 +93,7 @@ bool ov_loop_within(const OvLoopFacts *loop, const OvLoopFacts *outer)
 
 const OvLoopFacts *ov_loop_only_child(const OvLoopFacts *loop)
 {
-    const OvNode *body = loop->node->children[OV_LOOP_BODY];
-    while (body && body->kind == OV_NODE_BLOCK && body->count == 1) {
-        body = body->children[0];
-    }
+    const OvNode *body = ov_without_braces(loop->node->children[OV_LOOP_BODY]);
     const OvLoopFacts *inner = loop->inner->len == 1 ? loop->inner->pdata[0] : NULL;
     return inner && inner->node == body ? inner : NULL;
 }

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "model/source_loop.h"
-#include "source/syntax.h"
+#include "source/forms.h"
 
 typedef struct OvSourceFacts OvSourceFacts;
 typedef struct OvLoopFacts OvLoopFacts;

@@ -29,8 +29,7 @@ static bool head_is_pure(const OvLoopFacts *loop)
         OV_EACH_NODE (node, parts[i]) {
             const OvCall *call = ov_call_at(loop->facts, node);
             if (node->kind == OV_NODE_ASSIGN || ov_node_is_increment(node) ||
-                node->kind == OV_NODE_OTHER ||
-                (call && call->effects & ~(OV_EFFECT_READS | OV_EFFECT_ERRNO))) {
+                node->kind == OV_NODE_OTHER || (call && ov_effects_are_lasting(call->effects))) {
                 return false;
             }
         }

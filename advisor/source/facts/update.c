@@ -79,32 +79,14 @@ static bool read_source(const OvNode *source, OvUpdate *update)
         return update->value &&
                selects(source->children[0], source->children[1], source->children[2], update);
     }
-    const OvSymbol *function = source->kind == OV_NODE_CALL ? source->symbol : NULL;
-    if (!function || !function->is_system || source->count != 2 || source->has_target) {
+    bool is_min = ov_is_library_call(source, "min fmin fminf fminl");
+    if (!(is_min || ov_is_library_call(source, "max fmax fmaxf fmaxl")) || source->count != 2 ||
+        source->has_target) {
         return false;
     }
-    bool is_min = ov_word_among(function->name, "min fmin fminf fminl");
     update->op = is_min ? OV_REDUCE_MIN : OV_REDUCE_MAX;
     update->value = other_than(source->children[0], source->children[1], target);
-    return update->value && (is_min || ov_word_among(function->name, "max fmax fmaxf fmaxl"));
-}
-
-static const OvNode *unwrapped(const OvNode *statement)
-{
-    while (statement && statement->kind == OV_NODE_BLOCK && statement->count == 1) {
-        statement = statement->children[0];
-    }
-    return statement;
-}
-
-static bool has_stores(const OvNode *root)
-{
-    OV_EACH_NODE (node, root) {
-        if (node->kind == OV_NODE_ASSIGN || ov_node_is_increment(node)) {
-            return true;
-        }
-    }
-    return false;
+    return update->value != NULL;
 }
 
 /* Rounding to an integer, or to a bool, after each step would not commute. */
@@ -128,11 +110,11 @@ static bool keeps_type(const OvUpdate *update, const OvNode *source)
 
 bool ov_update_of(const OvNode *statement, OvUpdate *update)
 {
-    const OvNode *store = unwrapped(statement);
+    const OvNode *store = ov_without_braces(statement);
     const OvNode *test = NULL;
     if (store && store->kind == OV_NODE_IF && !ov_child(store, 2)) {
         test = store->children[0];
-        store = unwrapped(store->children[1]);
+        store = ov_without_braces(store->children[1]);
     }
     if (!store || (store->kind != OV_NODE_ASSIGN && !ov_node_is_increment(store))) {
         return false;
@@ -147,36 +129,17 @@ bool ov_update_of(const OvNode *statement, OvUpdate *update)
     bool is_repeated =
         found.op == OV_REDUCE_MIN || found.op == OV_REDUCE_MAX || found.op >= OV_REDUCE_AND;
     if (!matches || count_mentions(found.value, found.target) || !keeps_type(&found, source) ||
-        (is_plain && has_stores(found.target)) || (is_repeated && has_stores(source))) {
+        (is_plain && ov_node_writes(found.target)) || (is_repeated && ov_node_writes(source))) {
         return false;
     }
     *update = found;
     return true;
 }
 
-/* Whether nothing uses its value. */
-static bool is_statement(const OvNode *node)
-{
-    const OvNode *parent = node->parent;
-    switch (parent ? parent->kind : OV_NODE_OTHER) {
-    case OV_NODE_BLOCK:
-        return !parent->parent || parent->parent->kind != OV_NODE_OTHER;
-    case OV_NODE_LABEL:
-        return true;
-    case OV_NODE_IF:
-    case OV_NODE_SWITCH:
-        return node->index > 0;
-    case OV_NODE_BINARY:
-        return parent->op == OV_OP_COMMA && (node->index == 0 || is_statement(parent));
-    default:
-        return parent && ov_node_is_loop(parent) && node->index != OV_LOOP_TEST;
-    }
-}
-
 bool ov_update_around(const OvNode *lvalue, OvUpdate *update)
 {
     const OvNode *node = lvalue->parent;
-    while (node && node->kind >= OV_NODE_INTEGER && !is_statement(node)) {
+    while (node && node->kind >= OV_NODE_INTEGER && !ov_value_is_dropped(node)) {
         node = node->parent;
     }
     if (!node || (node->kind < OV_NODE_INTEGER && node->kind != OV_NODE_IF)) {

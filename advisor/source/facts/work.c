@@ -13,10 +13,10 @@ enum {
 /* Counts stop here, which a few levels of functions that each call the next twice can reach. */
 static const long MOST_OPERATIONS = 1L << 40;
 
-static void count(OvWork *work, long *counter, long amount, const OvType *type)
+static void count(OvWork *work, long amount, const OvType *type)
 {
     long size = type->kind == OV_TYPE_COMPLEX ? type->size / 2 : type->size;
-    *counter += amount;
+
     *(size <= 4 ? &work->single_operations : &work->double_operations) += amount;
     work->flops += amount;
 }
@@ -43,15 +43,9 @@ static void count_operator(OvWork *work, const OvNode *node)
     if (!is_real(type)) {
         return;
     }
-    bool is_complex = type->kind == OV_TYPE_COMPLEX;
-    if (node->op <= OV_OP_SUBTRACT) {
-        count(work, &work->additions, is_complex ? 2 : 1, type);
-    } else if (node->op == OV_OP_DIVIDE) {
-        count(work, &work->divisions, is_complex ? 2 : 1, type);
-    } else {
-        count(work, &work->multiplications, is_complex ? 4 : 1, type);
-        count(work, &work->additions, is_complex ? 2 : 0, type);
-    }
+    long amount = type->kind != OV_TYPE_COMPLEX ? 1 : node->op == OV_OP_MULTIPLY ? 6 : 2;
+    count(work, amount, type);
+    work->divisions += node->op == OV_OP_DIVIDE ? amount : 0;
 }
 
 static void count_tree(const OvSourceFacts *facts, OvWork *work, const OvNode *root, guint depth);
@@ -72,10 +66,7 @@ static void count_routine(const OvSourceFacts *facts, OvWork *work, const OvRout
         *own = counted.single_operations + counted.double_operations < MOST_OPERATIONS ? counted
                                                                                        : *own;
     }
-    work->additions += own->additions;
-    work->multiplications += own->multiplications;
     work->divisions += own->divisions;
-    work->maths_calls += own->maths_calls;
     work->single_operations += own->single_operations;
     work->double_operations += own->double_operations;
     work->flops += own->flops;
@@ -88,7 +79,7 @@ static void count_call(const OvSourceFacts *facts, OvWork *work, const OvCall *c
     if (target) {
         count_routine(facts, work, target, depth);
     } else if (call->kind == OV_CALL_MATHS && is_real(node->type)) {
-        count(work, &work->maths_calls, 1, node->type);
+        count(work, 1, node->type);
     } else if (call->effects & OV_EFFECT_UNKNOWN ||
                (g_str_has_prefix(call->name, "operator") && is_real(node->type))) {
         work->flops = NAN;

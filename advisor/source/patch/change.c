@@ -1,7 +1,7 @@
 #include "source/patch/change.h"
 
 #include "source/patch/layout/layout.h"
-#include "source/patch/loops/checks.h"
+#include "source/patch/loops/kinds.h"
 
 typedef bool Maker(const OvRequest *request, GPtrArray *patches);
 
@@ -34,16 +34,11 @@ static GPtrArray *new_patches(void)
     return g_ptr_array_new_with_free_func((GDestroyNotify)ov_patch_free);
 }
 
-static bool is_same_place(OvSpan a, OvSpan b)
-{
-    return ov_span_holds(a, b) && ov_span_holds(b, a);
-}
-
 /* The node with the same text in another instance of a template. */
 static const OvNode *twin_in(const OvSourceFunction *function, const OvNode *original)
 {
     OV_EACH_NODE (node, original ? function->node : NULL) {
-        if (node->kind == original->kind && is_same_place(node->span, original->span)) {
+        if (node->kind == original->kind && ov_spans_equal(node->span, original->span)) {
             return node;
         }
     }
@@ -55,7 +50,7 @@ static bool has_same_edits(const OvPatch *a, const OvPatch *b)
     for (guint i = 0; i < a->edits->len && a->edits->len == b->edits->len; i++) {
         const OvEdit *left = &g_array_index(a->edits, OvEdit, i);
         const OvEdit *right = &g_array_index(b->edits, OvEdit, i);
-        if (!is_same_place(left->span, right->span) || !g_str_equal(left->text, right->text)) {
+        if (!ov_spans_equal(left->span, right->span) || !g_str_equal(left->text, right->text)) {
             return false;
         }
     }
@@ -87,7 +82,7 @@ static void keep_common(const OvRequest *request, Maker *make, GPtrArray *patche
     for (guint i = 0; i < facts->loops->len && patches->len > 0; i++) {
         const OvLoopFacts *loop = facts->loops->pdata[i];
         if (loop->function == request->loop->function ||
-            !is_same_place(loop->node->span, node->span)) {
+            !ov_spans_equal(loop->node->span, node->span)) {
             continue;
         }
         const OvNode *declaration =

@@ -1,5 +1,7 @@
 #include "source/patch/patch.h"
 
+#include "base/words.h"
+
 #include <string.h>
 
 static void clear_edit(gpointer edit)
@@ -32,6 +34,17 @@ void ov_patch_free(OvPatch *patch)
     }
 }
 
+void ov_patch_assume(OvPatch *patch, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *sentence = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    if (!ov_words_contain(patch->assumptions, sentence)) {
+        ov_words_add(&patch->assumptions, sentence);
+    }
+}
+
 /* That of the line of `offset`, or of the line above a last line that has none. */
 static const char *line_end_at(const OvFile *file, guint offset)
 {
@@ -48,8 +61,7 @@ static const char *line_end_at(const OvFile *file, guint offset)
 
 static bool is_same_edit(const OvEdit *a, const OvEdit *b)
 {
-    return ov_span_holds(a->span, b->span) && ov_span_holds(b->span, a->span) &&
-           g_str_equal(a->text, b->text);
+    return ov_spans_equal(a->span, b->span) && g_str_equal(a->text, b->text);
 }
 
 static bool has_edit(const GArray *edits, const OvEdit *edit)

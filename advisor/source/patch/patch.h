@@ -29,6 +29,9 @@ OvPatch *ov_patch_new(const char *title_format, ...) G_GNUC_PRINTF(1, 2);
 void ov_patch_free(OvPatch *patch);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OvPatch, ov_patch_free)
 
+/* Adds a sentence to the patch's assumptions, once. */
+void ov_patch_assume(OvPatch *patch, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
 /* In each of these "\n" becomes the line end that the file has there. An edit that the patch has
  * already is not made twice. */
 void ov_patch_replace(OvPatch *patch, OvSpan span, const char *format, ...) G_GNUC_PRINTF(3, 4);

@@ -2,7 +2,7 @@
 
 #include "base/words.h"
 #include "source/facts/calls.h"
-#include "source/patch/tokens.h"
+#include "source/tokens.h"
 
 #include <string.h>
 
@@ -10,49 +10,12 @@ enum {
     LONGEST_LOAN = 8, /* functions that pass a reference on; also ends recursion */
 };
 
-const OvType *ov_type_innermost(const OvType *type)
-{
-    while (type->kind == OV_TYPE_ARRAY) {
-        type = type->element;
-    }
-    return type;
-}
-
-bool ov_value_is_dropped(const OvNode *node)
-{
-    const OvNode *parent = node->parent;
-    switch (parent->kind) {
-    case OV_NODE_BLOCK:
-        return !parent->parent->type || parent->parent->kind != OV_NODE_OTHER;
-    case OV_NODE_LABEL:
-        return true;
-    case OV_NODE_FOR:
-    case OV_NODE_RANGE_FOR:
-    case OV_NODE_WHILE:
-    case OV_NODE_DO:
-        return node->index != OV_LOOP_TEST;
-    case OV_NODE_IF:
-        return node->index > 0;
-    case OV_NODE_CAST:
-        return parent->type->kind == OV_TYPE_VOID;
-    default:
-        return parent->op == OV_OP_COMMA && (node->index == 0 || ov_value_is_dropped(parent));
-    }
-}
-
-bool ov_is_null(const OvNode *node)
-{
-    return node->kind == OV_NODE_NULL || (node->kind == OV_NODE_INTEGER && node->integer == 0) ||
-           (node->kind == OV_NODE_CAST && node->type->kind == OV_TYPE_POINTER &&
-            ov_is_null(node->children[0]));
-}
-
 bool ov_value_is_tested(const OvNode *node)
 {
     const OvNode *parent = node->parent;
     if (parent->op == OV_OP_EQUAL || parent->op == OV_OP_UNEQUAL) {
         const OvNode *other = parent->children[1 - node->index];
-        return ov_is_null(other) && (other->kind != OV_NODE_CAST || other->in_macro);
+        return ov_is_zero(other) && (other->kind != OV_NODE_CAST || other->in_macro);
     }
     if (parent->kind == OV_NODE_IF || parent->kind == OV_NODE_CONDITIONAL) {
         return node->index == 0;
@@ -61,12 +24,6 @@ bool ov_value_is_tested(const OvNode *node)
            (parent->kind == OV_NODE_CAST && g_str_equal(parent->type->spelling, "bool")) ||
            (ov_node_is_loop(parent) && parent->kind != OV_NODE_RANGE_FOR &&
             node->index == OV_LOOP_TEST);
-}
-
-bool ov_is_library_call(const OvNode *node, const char *names)
-{
-    return node->kind == OV_NODE_CALL && node->symbol && node->symbol->is_system &&
-           ov_word_among(node->symbol->name, names);
 }
 
 static bool is_call(const OvNode *node)
@@ -78,38 +35,15 @@ const OvNode *ov_parameter_for(const OvNode *argument)
 {
     const OvNode *call = argument->parent;
     const OvNode *callee = is_call(call) && call->symbol ? call->symbol->definition : NULL;
-    guint position = call->has_target;
-    for (guint i = 0; callee && i < callee->count; i++) {
-        const OvNode *child = callee->children[i];
-        if (child->kind == OV_NODE_VARIABLE && child->symbol->kind == OV_SYMBOL_PARAMETER &&
-            position++ == argument->index) {
-            return child;
-        }
-    }
-    return NULL;
-}
-
-const OvNode *ov_routine_of(const OvNode *node)
-{
-    do {
-        node = node->parent;
-    } while (node && node->kind != OV_NODE_FUNCTION && node->kind != OV_NODE_LAMBDA);
-    return node;
-}
-
-static bool is_step(const OvNode *node)
-{
-    return node->kind == OV_NODE_UNARY && node->op >= OV_OP_PRE_INCREMENT;
+    return callee && argument->index >= call->has_target
+               ? ov_parameter(callee, argument->index - call->has_target)
+               : NULL;
 }
 
 bool ov_has_side_effects(const OvSourceFacts *facts, const OvNode *node)
 {
-    OV_EACH_NODE (inner, node) {
-        if (inner->kind == OV_NODE_ASSIGN || is_step(inner)) {
-            return true;
-        }
-    }
-    return ov_effects_of_calls(facts, node) & (OV_EFFECT_WRITES | OV_EFFECT_UNKNOWN);
+    return ov_node_writes(node) ||
+           (ov_effects_of_calls(facts, node) & (OV_EFFECT_WRITES | OV_EFFECT_UNKNOWN));
 }
 
 GPtrArray *ov_reached_from(const OvNode *root)
@@ -155,16 +89,6 @@ static bool only_reads(const OvSourceFacts *facts, const OvNode *call)
     return is_blind;
 }
 
-static bool has_reference_field(const OvStruct *record)
-{
-    for (guint i = 0; record && i < record->fields->len; i++) {
-        if (((OvSymbol *)record->fields->pdata[i])->type->kind == OV_TYPE_REFERENCE) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static bool copy_will_do_in_call(const OvSourceFacts *facts, const OvNode *node)
 {
     const OvNode *call = node->parent;
@@ -205,7 +129,7 @@ bool ov_copy_will_do(const OvSourceFacts *facts, const OvNode *node)
     case OV_NODE_LIST:
         return parent->type->record == node->type->record
                    ? ov_copy_will_do(facts, parent)
-                   : !has_reference_field(ov_type_innermost(parent->type)->record);
+                   : !ov_struct_has_reference(ov_type_innermost(parent->type)->record);
     default:
         return is_call(parent) && copy_will_do_in_call(facts, node);
     }
@@ -398,8 +322,7 @@ static bool write_reaches(const OvNode *written, const OvNode *path)
 bool ov_is_written(const OvNode *node)
 {
     const OvNode *parent = node->parent;
-    return (parent->kind == OV_NODE_ASSIGN && node->index == 0) || is_step(parent) ||
-           ov_is_library_call(parent, "swap exchange move") ||
+    return ov_node_is_target(node) || ov_is_library_call(parent, "swap exchange move") ||
            (node->index == 0 &&
             ov_is_library_call(
                 parent,

@@ -3,24 +3,11 @@
 
 #include "source/facts/facts.h"
 
-/* The type with all array dimensions taken off. */
-const OvType *ov_type_innermost(const OvType *type);
-
-/* Whether nothing receives its value. */
-bool ov_value_is_dropped(const OvNode *node);
-
 /* Whether it is only tested for being null. */
 bool ov_value_is_tested(const OvNode *node);
-bool ov_is_null(const OvNode *node);
-
-/* Whether it is a call of one of these space-separated functions of the system's. */
-bool ov_is_library_call(const OvNode *node, const char *names);
 
 /* The parameter of a function with a body that receives this child of a call, or NULL. */
 const OvNode *ov_parameter_for(const OvNode *argument);
-
-/* The function or lambda that holds `node`, or NULL. */
-const OvNode *ov_routine_of(const OvNode *node);
 
 /* Whether it assigns, increments or calls what may do so. */
 bool ov_has_side_effects(const OvSourceFacts *facts, const OvNode *node);

@@ -1,7 +1,7 @@
 #include "source/reader/memory.h"
 
 enum {
-    BLOCK_BYTES = 1 << 20,
+    NAME_BLOCK_BYTES = 1 << 20,
 };
 
 static void free_problem(void *pointer)
@@ -16,9 +16,8 @@ OvSyntax *ov_syntax_new(void)
 {
     OvSyntax *syntax = g_new0(OvSyntax, 1);
     OvSyntaxMemory *memory = syntax->memory = g_new0(OvSyntaxMemory, 1);
-    memory->blocks = g_ptr_array_new_with_free_func(g_free);
-    memory->lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    memory->names = g_string_chunk_new(BLOCK_BYTES);
+    memory->arena = ov_arena_new();
+    memory->names = g_string_chunk_new(NAME_BLOCK_BYTES);
     memory->shared = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     syntax->files = ov_syntax_list(syntax);
     syntax->declarations = ov_syntax_list(syntax);
@@ -38,8 +37,7 @@ OvSyntax *ov_syntax_new(void)
 void ov_syntax_free(OvSyntax *syntax)
 {
     if (syntax) {
-        g_ptr_array_unref(syntax->memory->lists);
-        g_ptr_array_unref(syntax->memory->blocks);
+        ov_arena_free(syntax->memory->arena);
         g_string_chunk_free(syntax->memory->names);
         g_hash_table_unref(syntax->memory->shared);
         g_free(syntax->memory);
@@ -49,23 +47,12 @@ void ov_syntax_free(OvSyntax *syntax)
 
 void *ov_syntax_take(OvSyntax *syntax, size_t bytes)
 {
-    OvSyntaxMemory *memory = syntax->memory;
-    bytes = (bytes + sizeof(void *) - 1) / sizeof(void *) * sizeof(void *);
-    if (bytes > memory->free_bytes) {
-        memory->free_bytes = MAX(bytes, BLOCK_BYTES);
-        memory->free_space = g_malloc0(memory->free_bytes);
-        g_ptr_array_add(memory->blocks, memory->free_space);
-    }
-    memory->free_bytes -= bytes;
-    memory->free_space += bytes;
-    return memory->free_space - bytes;
+    return ov_arena_take(syntax->memory->arena, bytes);
 }
 
 GPtrArray *ov_syntax_list(OvSyntax *syntax)
 {
-    GPtrArray *list = g_ptr_array_new();
-    g_ptr_array_add(syntax->memory->lists, list);
-    return list;
+    return ov_arena_list(syntax->memory->arena);
 }
 
 const char *ov_syntax_name(OvSyntax *syntax, const char *name)

@@ -1,13 +1,11 @@
 /* Owns all parts of an OvSyntax, and finds again those that units share. */
 #pragma once
 
+#include "source/arena.h"
 #include "source/syntax.h"
 
 typedef struct OvSyntaxMemory {
-    GPtrArray *blocks;
-    char *free_space;
-    size_t free_bytes;
-    GPtrArray *lists;
+    OvArena *arena;
     GStringChunk *names;
     GHashTable *shared; /* a key -> a file, type, struct, symbol or node */
 } OvSyntaxMemory;

@@ -1,3 +1,4 @@
+#include "source/forms.h"
 #include "source/reader/reader.h"
 
 #include <string.h>
@@ -34,10 +35,7 @@ static enum CXChildVisitResult note_mention(CXCursor cursor, CXCursor parent G_G
         return CXChildVisit_Recurse;
     }
     const OvType *named = ov_reader_type(visit->reader, clang_getCursorType(cursor));
-    const OvType *held = named;
-    while (held->element) {
-        held = held->element;
-    }
+    const OvType *held = ov_type_base(named);
     if (held->record) {
         OvMention *mention = ov_syntax_take(visit->reader->syntax, sizeof *mention);
         mention->span =

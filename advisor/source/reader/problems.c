@@ -1,4 +1,5 @@
 #include "source/reader/reader.h"
+#include "source/tokens.h"
 
 #include <string.h>
 
@@ -53,11 +54,6 @@ void ov_reader_note_errors(OvReader *reader)
     }
 }
 
-static char *token_at(const OvFile *file, guint offset)
-{
-    return ov_span_text((OvSpan){file, offset, ov_file_skip_token(file, offset)});
-}
-
 static bool is_spoiled(const OvReader *reader, const OvNode *node, GHashTable *spoiled_names)
 {
     for (guint i = 0; i < reader->errors->len; i++) {
@@ -65,11 +61,10 @@ static bool is_spoiled(const OvReader *reader, const OvNode *node, GHashTable *s
             return true;
         }
     }
-    const OvFile *file = node->span.file;
-    for (guint at = node->span.begin; at < node->span.end;
-         at = ov_file_skip_blanks(file, ov_file_skip_token(file, at))) {
-        g_autofree char *token = token_at(file, at);
-        if (g_hash_table_contains(spoiled_names, token)) {
+    OV_EACH_TOKEN(token, node->span)
+    {
+        g_autofree char *word = ov_span_text(token);
+        if (g_hash_table_contains(spoiled_names, word)) {
             return true;
         }
     }
@@ -80,7 +75,8 @@ static void spoil_name(const OvNode *node, GHashTable *spoiled_names)
 {
     bool is_nameless = node->name_offset == node->span.begin;
     if (!is_nameless) {
-        g_hash_table_add(spoiled_names, token_at(node->span.file, node->name_offset));
+        g_hash_table_add(spoiled_names,
+                         ov_span_text(ov_token_at(node->span.file, node->name_offset)));
     }
 }
 

@@ -7,7 +7,7 @@ enum {
     MOST_LEVELS = 8
 };
 
-static const OvConflict POSSIBLE = {OV_DEPENDENCE_POSSIBLE, OV_UNKNOWN};
+static const OvConflict POSSIBLE = {OV_DEPENDENCE_POSSIBLE};
 
 static bool contains_type(const OvType *outer, const OvType *inner)
 {

@@ -5,7 +5,6 @@
 
 typedef struct {
     OvDependenceKind kind;
-    long distance;
     bool assumes_rows;
     bool may_overlap; /* `kind` takes distinct pointers to lead to distinct memory */
 } OvConflict;

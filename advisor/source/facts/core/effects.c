@@ -195,7 +195,7 @@ static const OvNode *returned_expression(const OvRoutine *routine)
     const OvNode *only =
         body && body->kind == OV_NODE_BLOCK && body->count == 1 ? body->children[0] : NULL;
     const OvNode *result = only && only->kind == OV_NODE_RETURN ? ov_child(only, 0) : NULL;
-    return routine->effects & ~(OV_EFFECT_READS | OV_EFFECT_ERRNO) ? NULL : result;
+    return ov_effects_are_lasting(routine->effects) ? NULL : result;
 }
 
 /* Large ones would multiply the work of every caller. */
@@ -271,4 +271,29 @@ OvEffects ov_spot_effects(const OvSpot *spot)
     return (spot->site ? spot->site->call.effects : 0) |
            (ov_node_is_unread(spot->node) ? ANYTHING : 0) |
            (spot->node->construct ? OV_EFFECT_OPENMP : 0);
+}
+
+/* Constructs are in order, and one function may have thousands. */
+const OvConstruct *ov_lone_directive(const OvSourceFunction *function, OvSpan span)
+{
+    const GPtrArray *constructs = function->constructs;
+    guint low = 0;
+    for (guint high = constructs->len; low < high;) {
+        guint middle = low + (high - low) / 2;
+        if (((OvConstruct *)constructs->pdata[middle])->directive->span.begin < span.begin) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    for (; low < constructs->len; low++) {
+        const OvConstruct *construct = constructs->pdata[low];
+        if (!ov_span_holds(span, construct->directive->span)) {
+            break;
+        }
+        if (!construct->statement) {
+            return construct;
+        }
+    }
+    return NULL;
 }

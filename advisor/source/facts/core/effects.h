@@ -15,3 +15,6 @@ OvEffects ov_spot_effects(const OvSpot *spot);
 
 /* The variable or `this` that an lvalue is a part of, without passing a pointer; else NULL. */
 const OvNode *ov_lvalue_owner(const OvNode *lvalue);
+
+/* The first construct in `span` that governs no statement, as a barrier; else NULL. */
+const OvConstruct *ov_lone_directive(const OvSourceFunction *function, OvSpan span);

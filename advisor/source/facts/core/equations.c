@@ -304,13 +304,10 @@ static OvConflict try_levels(Equations *equations, const OvLevel *levels, guint 
     for (guint i = 0; i < count; i++) {
         require_meeting_by_rows(equations, levels[i], may_assume, 0);
     }
-    OvConflict conflict = {OV_DEPENDENCE_NONE, 0, equations->assumes_rows};
+    OvConflict conflict = {OV_DEPENDENCE_NONE, equations->assumes_rows};
     for (long sign = -1; sign <= 1; sign += 2) {
         OvRange range = solve(equations, sign, inner);
         if (!range.is_empty) {
-            long distance = range.low == range.high ? ABS(range.low) : OV_UNKNOWN;
-            conflict.distance =
-                !conflict.kind || conflict.distance == distance ? distance : OV_UNKNOWN;
             conflict.kind =
                 MAX(conflict.kind, range.is_exact ? OV_DEPENDENCE_PROVEN : OV_DEPENDENCE_POSSIBLE);
         }

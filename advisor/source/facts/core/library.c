@@ -93,10 +93,8 @@ static OvLibraryCall construction(const OvNode *call)
         return allocates ? (OvLibraryCall){OV_CALL_ALLOCATOR, OV_EFFECT_ALLOCATES | OV_EFFECT_READS}
                          : (OvLibraryCall){OV_CALL_PURE};
     }
-    while (ov_kind_of(type) == OV_TYPE_ARRAY) {
-        type = type->element;
-    }
-    bool is_plain = type && type->record && type->record->definition && call->count == 0 &&
+    type = ov_type_innermost(type);
+    bool is_plain = type->record && type->record->definition && call->count == 0 &&
                     !type->record->has_special_members && !type->record->has_bases;
     return ov_type_is_scalar(type) || is_plain ? (OvLibraryCall){OV_CALL_PURE} : UNKNOWN_CALL;
 }
@@ -195,16 +193,4 @@ const OvNode *ov_call_body(const OvNode *call)
     const OvNode *body =
         call->symbol && !call->symbol->is_virtual ? call->symbol->definition : NULL;
     return body && (body->kind == OV_NODE_FUNCTION || body->kind == OV_NODE_LAMBDA) ? body : NULL;
-}
-
-const OvNode *ov_parameter(const OvNode *function, guint index)
-{
-    for (guint i = 0; i < function->count; i++) {
-        const OvNode *child = function->children[i];
-        if (child && child->kind == OV_NODE_VARIABLE && child->symbol &&
-            child->symbol->kind == OV_SYMBOL_PARAMETER && index-- == 0) {
-            return child;
-        }
-    }
-    return NULL;
 }

@@ -18,6 +18,3 @@ const OvType *ov_container_call(const OvNode *call, const char *names);
 
 /* The FUNCTION or LAMBDA that a call runs, if that is certain and in the user's files. */
 const OvNode *ov_call_body(const OvNode *call);
-
-/* The VARIABLE of `function`, a FUNCTION or LAMBDA, that takes argument `index`; else NULL. */
-const OvNode *ov_parameter(const OvNode *function, guint index);

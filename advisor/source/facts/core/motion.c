@@ -144,10 +144,8 @@ OvStride ov_address_stride(const OvSum *address, long element, long size, const 
         return (OvStride){OV_STRIDE_UNKNOWN, OV_UNKNOWN};
     }
     if (slope->count) {
-        return (OvStride){size < 0 ? OV_STRIDE_UNKNOWN : OV_STRIDE_N, OV_UNKNOWN,
-                          slope->terms[0].factor < 0};
+        return (OvStride){size < 0 ? OV_STRIDE_UNKNOWN : OV_STRIDE_N, OV_UNKNOWN};
     }
     long bytes = ABS(slope->constant);
-    return (OvStride){bytes == element || bytes == size ? OV_STRIDE_UNIT : OV_STRIDE_N, bytes,
-                      slope->constant < 0};
+    return (OvStride){bytes == element || bytes == size ? OV_STRIDE_UNIT : OV_STRIDE_N, bytes};
 }

@@ -39,7 +39,7 @@ static const char *call_reason(const Search *search, const OvCallSite *site)
     if (effects & OV_EFFECT_UNKNOWN) {
         return "calls a function whose effects are not known";
     }
-    if (effects & ~(OV_EFFECT_READS | OV_EFFECT_ERRNO)) {
+    if (ov_effects_are_lasting(effects)) {
         return effects & OV_EFFECT_IO          ? "does input or output"
                : effects & OV_EFFECT_ALLOCATES ? "allocates or frees memory"
                                                : "calls a function with side effects";
@@ -145,30 +145,6 @@ static OvObstacle twice_reached_variable(const Search *search)
     return (OvObstacle){0};
 }
 
-static OvObstacle lone_directive(const OvLoopFacts *loop)
-{
-    const GPtrArray *constructs = loop->function->constructs;
-    const OvSpan span = loop->node->span;
-    guint low = 0;
-    for (guint high = constructs->len; low < high;) {
-        guint middle = low + (high - low) / 2;
-        bool is_before =
-            ((const OvConstruct *)constructs->pdata[middle])->directive->span.begin < span.begin;
-        low = is_before ? middle + 1 : low;
-        high = is_before ? high : middle;
-    }
-    for (; low < constructs->len; low++) {
-        const OvConstruct *construct = constructs->pdata[low];
-        if (construct->directive->span.begin > span.end) {
-            break;
-        }
-        if (!construct->statement) {
-            return (OvObstacle){construct->block, "has an OpenMP construct inside it"};
-        }
-    }
-    return (OvObstacle){0};
-}
-
 OvObstacle ov_loop_obstacle(const OvLoopFacts *loop)
 {
     const OvBounds *bounds = ov_loop_bounds(loop);
@@ -190,6 +166,7 @@ OvObstacle ov_loop_obstacle(const OvLoopFacts *loop)
     if (loop->node->kind != OV_NODE_RANGE_FOR && !ov_loop_invariant(loop, bounds->bound)) {
         return (OvObstacle){bounds->bound, "may change its own bound"};
     }
-    OvObstacle obstacle = lone_directive(loop);
-    return obstacle.node ? obstacle : twice_reached_variable(&search);
+    const OvConstruct *lone = ov_lone_directive(loop->function, loop->node->span);
+    return lone ? (OvObstacle){lone->block, "has an OpenMP construct inside it"}
+                : twice_reached_variable(&search);
 }

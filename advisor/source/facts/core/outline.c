@@ -1,38 +1,22 @@
 #include "source/facts/core/outline.h"
 
-#include <string.h>
+#include "source/tokens.h"
 
-enum {
-    BLOCK_BYTES = 1 << 16
-};
+#include <string.h>
 
 void *ov_facts_alloc(const OvSourceFacts *facts, gsize size)
 {
-    struct OvFactsMemo *memo = facts->memo;
-    size = (size + 7) & ~(gsize)7;
-    if (size > memo->free_count) {
-        memo->free_count = MAX(size, (gsize)BLOCK_BYTES);
-        memo->free_bytes = g_malloc0(memo->free_count);
-        g_ptr_array_add(memo->blocks, memo->free_bytes);
-    }
-    void *bytes = memo->free_bytes;
-    memo->free_bytes += size;
-    memo->free_count -= size;
-    return bytes;
+    return ov_arena_take(facts->memo->arena, size);
 }
 
 GPtrArray *ov_facts_list(const OvSourceFacts *facts)
 {
-    GPtrArray *list = g_ptr_array_new();
-    g_ptr_array_add(facts->memo->lists, list);
-    return list;
+    return ov_arena_list(facts->memo->arena);
 }
 
 GHashTable *ov_facts_table(const OvSourceFacts *facts)
 {
-    GHashTable *table = g_hash_table_new(NULL, NULL);
-    g_ptr_array_add(facts->memo->tables, table);
-    return table;
+    return ov_arena_table(facts->memo->arena);
 }
 
 typedef struct {
@@ -119,17 +103,9 @@ static guint first_guarded_child(const OvNode *node)
     }
 }
 
-static char *first_word(const OvNode *node, guint offset)
+static OvSpan first_token(const OvNode *node)
 {
-    const OvFile *file = node->span.file;
-    offset = ov_file_skip_blanks(file, offset);
-    return ov_span_text((OvSpan){file, offset, ov_file_skip_token(file, offset)});
-}
-
-static bool is_case(const OvNode *label)
-{
-    g_autofree char *word = first_word(label, label->span.begin);
-    return !strcmp(word, "case") || !strcmp(word, "default");
+    return ov_token_at(node->span.file, node->span.begin);
 }
 
 static void list_at_begin(OvRoutine *whole, OvSpot *spot)
@@ -138,7 +114,8 @@ static void list_at_begin(OvRoutine *whole, OvSpot *spot)
     if (node->kind == OV_NODE_NAME && ov_symbol_is_variable(node->symbol)) {
         g_ptr_array_add(whole->names, spot);
     } else if (node->kind == OV_NODE_LABEL) {
-        g_ptr_array_add(is_case(node) ? whole->cases : whole->labels, spot);
+        bool is_case = ov_token_is(first_token(node), "case default");
+        g_ptr_array_add(is_case ? whole->cases : whole->labels, spot);
     } else if (node->kind >= OV_NODE_BREAK && node->kind <= OV_NODE_RETURN) {
         g_ptr_array_add(whole->jumps, spot);
     }
@@ -179,29 +156,17 @@ static void number(Position at, const OvNode *node)
     }
 }
 
-/* The statement that a break or continue belongs to. */
-static const OvNode *jump_owner(const OvNode *jump)
-{
-    const OvNode *node = jump->parent;
-    while (node && !ov_node_is_loop(node) &&
-           !(node->kind == OV_NODE_SWITCH && jump->kind == OV_NODE_BREAK)) {
-        node = node->parent;
-    }
-    return node;
-}
-
 static void note_jump(const OvSpot *jump, GHashTable *labels)
 {
     const OvNode *node = jump->node;
     const OvSpot *label = NULL;
     if (node->kind == OV_NODE_GOTO && !node->in_macro) {
-        g_autofree char *name =
-            first_word(node, ov_file_skip_token(node->span.file, node->span.begin));
+        g_autofree char *name = ov_span_text(ov_token_after(first_token(node)));
         label = g_hash_table_lookup(labels, name);
     }
     bool is_near = node->kind == OV_NODE_BREAK || node->kind == OV_NODE_CONTINUE;
     for (OvLoopFacts *loop = (OvLoopFacts *)jump->loop; loop; loop = (OvLoopFacts *)loop->parent) {
-        if (is_near && (loop != jump->loop || jump_owner(node) != loop->node)) {
+        if (is_near && (loop != jump->loop || ov_jump_owner(node) != loop->node)) {
             return;
         }
         if (node->kind == OV_NODE_CONTINUE || (label && ov_loop_repeats(loop, label))) {
@@ -229,7 +194,7 @@ void ov_outline_add(OvSourceFacts *facts, const OvSourceFunction *function)
     g_autoptr(GHashTable) labels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < routine->labels->len; i++) {
         OvSpot *label = routine->labels->pdata[i];
-        g_hash_table_insert(labels, first_word(label->node, label->node->span.begin), label);
+        g_hash_table_insert(labels, ov_span_text(first_token(label->node)), label);
     }
     for (guint i = 0; i < routine->jumps->len; i++) {
         note_jump(routine->jumps->pdata[i], labels);

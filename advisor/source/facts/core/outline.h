@@ -2,6 +2,7 @@
  * questions. Like all of core/, it is for source/facts/ alone. */
 #pragma once
 
+#include "source/arena.h"
 #include "source/facts/calls.h"
 #include "source/facts/dependence.h"
 #include "source/facts/openmp.h"
@@ -73,9 +74,7 @@ struct OvLoopMemo {
 };
 
 struct OvFactsMemo {
-    GPtrArray *blocks, *lists, *tables; /* owned */
-    char *free_bytes;
-    gsize free_count;
+    OvArena *arena;
     GHashTable *spots;      /* by node */
     GHashTable *loops;      /* by node */
     GHashTable *routine_of; /* by node */
@@ -143,11 +142,6 @@ static inline bool ov_symbol_is_variable(const OvSymbol *symbol)
 {
     return symbol && (symbol->kind == OV_SYMBOL_LOCAL || symbol->kind == OV_SYMBOL_PARAMETER ||
                       symbol->kind == OV_SYMBOL_GLOBAL);
-}
-
-static inline bool ov_node_is_increment(const OvNode *node)
-{
-    return node->kind == OV_NODE_UNARY && node->op >= OV_OP_PRE_INCREMENT;
 }
 
 static inline bool ov_node_is_call(const OvNode *node)

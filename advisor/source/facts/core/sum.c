@@ -166,7 +166,7 @@ static void draft_start(Draft *draft, const OvAtom *base)
     draft->has_failed = false;
 }
 
-const OvSum *ov_sum_of_term(const OvSourceFacts *facts, OvTerm term)
+static const OvSum *sum_of_term(const OvSourceFacts *facts, OvTerm term)
 {
     Draft draft;
     draft_start(&draft, NULL);
@@ -176,12 +176,12 @@ const OvSum *ov_sum_of_term(const OvSourceFacts *facts, OvTerm term)
 
 const OvSum *ov_sum_constant(const OvSourceFacts *facts, long value)
 {
-    return ov_sum_of_term(facts, (OvTerm){value});
+    return sum_of_term(facts, (OvTerm){value});
 }
 
 const OvSum *ov_sum_of_atom(const OvSourceFacts *facts, const OvAtom *atom)
 {
-    return atom ? ov_sum_of_term(facts, (OvTerm){1, {atom}}) : NULL;
+    return atom ? sum_of_term(facts, (OvTerm){1, {atom}}) : NULL;
 }
 
 const OvSum *ov_sum_rebase(const OvSourceFacts *facts, const OvSum *offset, const OvAtom *base)

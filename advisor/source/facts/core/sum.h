@@ -56,7 +56,6 @@ const OvAtom *ov_atom(const OvSourceFacts *facts, OvAtom atom);
 const OvAtom *ov_iteration(const OvLoopFacts *loop);
 
 const OvSum *ov_sum_constant(const OvSourceFacts *facts, long value);
-const OvSum *ov_sum_of_term(const OvSourceFacts *facts, OvTerm term);
 const OvSum *ov_sum_of_atom(const OvSourceFacts *facts, const OvAtom *atom);
 
 /* `offset` with `base`, which may be NULL, in the place of its own. */

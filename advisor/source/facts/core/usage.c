@@ -89,10 +89,7 @@ static OvUsage pointee_usage(const OvNode *pointer)
 
 static bool returns_reference(const OvNode *statement)
 {
-    const OvNode *node = statement;
-    while (node && node->kind != OV_NODE_FUNCTION && node->kind != OV_NODE_LAMBDA) {
-        node = node->parent;
-    }
+    const OvNode *node = ov_routine_of(statement);
     if (node && node->kind == OV_NODE_LAMBDA) {
         /* Its return type is not in the tree, but a reference has to be asked for in its head. */
         const OvNode *body = node->count ? node->children[node->count - 1] : NULL;
@@ -103,17 +100,6 @@ static bool returns_reference(const OvNode *statement)
     }
     const OvType *type = node && node->symbol ? node->symbol->type : NULL;
     return type && ov_kind_of(type->element) == OV_TYPE_REFERENCE;
-}
-
-static bool holds_reference(const OvType *type)
-{
-    const GPtrArray *fields = type && type->record ? type->record->fields : NULL;
-    for (guint i = 0; fields && i < fields->len; i++) {
-        if (ov_kind_of(((const OvSymbol *)fields->pdata[i])->type) == OV_TYPE_REFERENCE) {
-            return true;
-        }
-    }
-    return false;
 }
 
 /* In C++, a cast, a conditional or a comma can stand for its operand itself. */
@@ -154,7 +140,7 @@ OvUsage ov_usage(const OvNode *lvalue)
     case OV_NODE_RETURN:
         return returns_reference(parent) ? OV_USAGE_ESCAPE : OV_USAGE_READ;
     case OV_NODE_LIST:
-        return holds_reference(parent->type) ? OV_USAGE_ESCAPE : OV_USAGE_READ;
+        return ov_struct_has_reference(parent->type->record) ? OV_USAGE_ESCAPE : OV_USAGE_READ;
     case OV_NODE_CALL:
     case OV_NODE_CONSTRUCT:
         return argument_usage(lvalue);

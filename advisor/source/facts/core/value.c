@@ -55,8 +55,9 @@ const OvSum *ov_size_of(const OvSourceFacts *facts, const OvType *type)
     return open_size;
 }
 
-const OvSum *ov_converted(const OvSourceFacts *facts, const OvSum *value, const OvType *from,
-                          const OvType *to)
+/* `value` of the type `from` as the type `to` holds it. */
+static const OvSum *converted(const OvSourceFacts *facts, const OvSum *value, const OvType *from,
+                              const OvType *to)
 {
     OvTypeKind kind = ov_kind_of(to);
     if (!value || !from || !ov_type_is_scalar(to) || !ov_type_is_scalar(from)) {
@@ -190,7 +191,7 @@ const OvSum *ov_stored_value(const OvSourceFacts *facts, const OvNode *store)
     if (store->kind == OV_NODE_ASSIGN && store->op) {
         return type && type->size >= 4 ? arithmetic(&frame, store) : NULL;
     }
-    return ov_converted(facts, ov_value(&frame, source), source->type, type);
+    return converted(facts, ov_value(&frame, source), source->type, type);
 }
 
 static const OvSum *unary_value(const OvFrame *frame, const OvNode *node)
@@ -258,7 +259,7 @@ static const OvSum *call_value(const OvFrame *frame, const OvNode *node)
     OvFrame inner;
     const OvNode *result = ov_enter_accessor(frame, node, &inner);
     if (result) {
-        return ov_converted(facts, ov_value(&inner, result), result->type, node->type);
+        return converted(facts, ov_value(&inner, result), result->type, node->type);
     }
     const OvType *container = ov_container_call(node, "size data get begin end cbegin cend");
     if (container) {
@@ -291,8 +292,8 @@ static const OvSum *name_value(const OvFrame *frame, const OvNode *node)
     const OvSpot *spot = ov_frame_spot(frame, node);
     long constant;
     if (argument) {
-        return ov_converted(frame->facts, ov_value(frame->outer, argument), argument->type,
-                            node->type);
+        return converted(frame->facts, ov_value(frame->outer, argument), argument->type,
+                         node->type);
     }
     if (!ov_symbol_is_variable(node->symbol) || !spot) {
         return NULL;
@@ -336,7 +337,7 @@ static const OvSum *cast_value(const OvFrame *frame, const OvNode *node)
     /* A cast pointer may leave the row or the member that it started in. */
     return ov_kind_of(node->type) == OV_TYPE_POINTER && value->base
                ? ov_sum_flatten(frame->facts, value)
-               : ov_converted(frame->facts, value, operand->type, node->type);
+               : converted(frame->facts, value, operand->type, node->type);
 }
 
 static const OvSum *evaluate(const OvFrame *frame, const OvNode *node)

@@ -41,10 +41,6 @@ const OvSum *ov_unknown_value(const OvFrame *frame, const OvNode *node, bool is_
 const OvSum *ov_operation(const OvSourceFacts *facts, OvOperator op, const void *identity,
                           const OvSum *left, const OvSum *right);
 
-/* `value` of the type `from` as the type `to` holds it. */
-const OvSum *ov_converted(const OvSourceFacts *facts, const OvSum *value, const OvType *from,
-                          const OvType *to);
-
 /* The address of the element that a range-for's variable stands for or copies. */
 const OvSum *ov_range_element(const OvLoopFacts *loop);
 

@@ -1,7 +1,7 @@
 #include "source/patch/layout/soa.h"
 #include "source/patch/loops/lines.h"
-#include "source/patch/tokens.h"
 #include "source/patch/uses.h"
+#include "source/tokens.h"
 
 #include <string.h>
 
@@ -227,7 +227,7 @@ bool ov_soa_range_for(OvSoa *soa, const OvNode *loop)
     const OvNode *array = loop->children[OV_LOOP_TEST];
     const OvSymbol *symbol = variable->symbol;
     bool is_reference = variable->type->kind == OV_TYPE_REFERENCE;
-    OvSpan opening = ov_token_after(ov_token_at(loop->span.file, loop->span.begin));
+    OvSpan opening = ov_loop_opening(loop);
     if (ov_type_referred(variable->type)->record != soa->record || variable->in_macro ||
         !ov_token_is(opening, "(") || loop->children[OV_LOOP_BODY]->in_macro) {
         return ov_soa_refuse(soa, array, "is the range of a loop that cannot count instead");

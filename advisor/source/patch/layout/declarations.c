@@ -1,7 +1,7 @@
 #include "source/patch/layout/includes.h"
 #include "source/patch/layout/soa.h"
-#include "source/patch/tokens.h"
 #include "source/patch/uses.h"
+#include "source/tokens.h"
 
 #include <string.h>
 
@@ -211,7 +211,7 @@ static bool retype_fixed(OvSoa *soa, const OvNode *node, const Written *written)
     }
     for (guint i = 0; i < soa->record->mentions->len; i++) {
         const OvMention *other = soa->record->mentions->pdata[i];
-        OvSpan opening = ov_token_after(ov_token_at(other->span.file, other->owner->name_offset));
+        OvSpan opening = ov_token_after_name(other->owner);
         if (sharing_count(soa, written->type) > 1 && ov_span_holds(written->type, other->span) &&
             ov_token_is(opening, "[")) {
             g_autofree char *own = ov_span_phrase(

@@ -1,7 +1,6 @@
 #include "source/patch/layout/soa.h"
-#include "source/patch/loops/checks.h"
-#include "source/patch/tokens.h"
 #include "source/patch/uses.h"
+#include "source/tokens.h"
 
 /* Climbs from an element through the fields that are selected of it, as far as they are split. */
 static const OvNode *selection(const OvSoa *soa, const OvNode *node, OvPart **part)
@@ -188,11 +187,7 @@ static bool edit_whole(OvSoa *soa, const OvElement *element, const OvNode *node,
 {
     const OvNode *parent = node->parent;
     if (is_swapped(node)) {
-        OvSpan name = {parent->span.file, parent->span.begin, parent->span.begin};
-        OvSpan opening;
-        ov_span_find(parent->span, "(", &opening);
-        name.end = opening.begin;
-        ov_patch_replace(soa->patch, name, "%s%s_swap", soa->scope, soa->prefix);
+        ov_soa_rename_call(soa, parent, "swap");
         soa->needs |= OV_NEEDS_SWAP;
         part->is_read = part->is_written = true;
         return edit_as_arguments(soa, element, "", "");

@@ -1,6 +1,6 @@
 #include "source/patch/layout/soa.h"
-#include "source/patch/tokens.h"
 #include "source/patch/uses.h"
+#include "source/tokens.h"
 
 void ov_soa_add_holder(OvSoa *soa, const OvSymbol *symbol)
 {
@@ -83,7 +83,7 @@ static bool is_braced(const OvSoa *soa, const OvNode *node)
 static bool refuse_origin(OvSoa *soa, const OvNode *node)
 {
     if (node->kind == OV_NODE_BINARY || node->kind == OV_NODE_ASSIGN ||
-        node->op >= OV_OP_PRE_INCREMENT) {
+        ov_node_is_increment(node)) {
         return ov_soa_refuse(soa, node, "is pointer arithmetic on the array");
     }
     if (node->kind == OV_NODE_CAST) {
@@ -99,7 +99,7 @@ static bool refuse_origin(OvSoa *soa, const OvNode *node)
 /* Where the value comes from. */
 static bool follow_origin(OvSoa *soa, const OvNode *node)
 {
-    if (ov_is_null(node)) {
+    if (ov_is_zero(node)) {
         return replace_null(soa, node);
     }
     if (ov_soa_is_allocation(node)) {
@@ -353,7 +353,7 @@ static bool follow_value(OvSoa *soa, const OvNode *node)
     if (function && function->symbol->is_instance) {
         return ov_soa_refuse(soa, node, "is used in the template %s", function->symbol->name);
     }
-    if (node->in_macro && (!ov_is_null(node) || node->parent->in_macro)) {
+    if (node->in_macro && (!ov_is_zero(node) || node->parent->in_macro)) {
         return ov_soa_add_macro_argument(soa, node);
     }
     return measured_by(node) || (follow_origin(soa, node) && follow_destination(soa, node));

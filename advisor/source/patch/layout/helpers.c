@@ -3,8 +3,8 @@
 #include "base/words.h"
 #include "source/patch/layout/soa.h"
 #include "source/patch/layout/templates.h"
-#include "source/patch/tokens.h"
 #include "source/patch/uses.h"
+#include "source/tokens.h"
 
 #include <string.h>
 

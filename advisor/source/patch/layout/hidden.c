@@ -1,8 +1,8 @@
 #include "source/patch/layout/soa.h"
 
 #include "base/words.h"
-#include "source/patch/tokens.h"
 #include "source/patch/uses.h"
+#include "source/tokens.h"
 
 #include <string.h>
 
@@ -204,7 +204,7 @@ static bool check_node(OvSoa *soa, const OvNode *node, const GArray *names)
     if (ov_is_library_call(node, "make_unique make_shared emplace emplace_back") &&
         takes_in_constructor(names)) {
         for (guint i = node->has_target; i < node->count; i++) {
-            if (ov_soa_shape(soa, node->children[i]->type) || ov_is_null(node->children[i])) {
+            if (ov_soa_shape(soa, node->children[i]->type) || ov_is_zero(node->children[i])) {
                 return ov_soa_refuse(soa, node, "may pass an array to a constructor that changes");
             }
         }

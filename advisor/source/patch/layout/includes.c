@@ -1,7 +1,7 @@
 #include "source/patch/layout/includes.h"
 
 #include "model/workload.h"
-#include "source/patch/tokens.h"
+#include "source/tokens.h"
 
 #include <string.h>
 

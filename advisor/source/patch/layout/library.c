@@ -1,8 +1,8 @@
 #include "source/patch/layout/soa.h"
 
 #include "base/words.h"
-#include "source/patch/tokens.h"
 #include "source/patch/uses.h"
+#include "source/tokens.h"
 
 static const struct {
     const char *name;
@@ -230,7 +230,7 @@ static bool call_method(OvSoa *soa, const OvNode *call)
     return ov_soa_refuse(soa, call, "needs the elements to lie side by side, or a std::vector");
 }
 
-static void rename_call(OvSoa *soa, const OvNode *call, const char *helper)
+void ov_soa_rename_call(OvSoa *soa, const OvNode *call, const char *helper)
 {
     OvSpan name = call->span;
     OvSpan opening;
@@ -263,7 +263,7 @@ static bool zero_whole(OvSoa *soa, const OvNode *call)
         return ov_soa_refuse(soa, call, "works on the bytes of the array");
     }
     soa->needs |= OV_NEEDS_FILL;
-    rename_call(soa, call, "zero");
+    ov_soa_rename_call(soa, call, "zero");
     OvSpan comma = ov_token_past_parentheses(array->span);
     drop(soa, comma.file, comma.end, call->span.end, ov_soa_format(soa, " %s)", length));
     return true;
@@ -295,19 +295,19 @@ static bool replace_bytewise(OvSoa *soa, const OvNode *call)
     OvSpan count;
     const char *cast = NULL;
     const OvNode *size = call->children[2];
-    if (is_fill && ov_value_is_dropped(call) && ov_is_null(second) && !call->in_macro &&
+    if (is_fill && ov_value_is_dropped(call) && ov_is_zero(second) && !call->in_macro &&
         !size->in_macro && ov_soa_shape(soa, call->children[0]->type) == OV_SHAPE_FIXED &&
         size->is_sizeof && size->count == 1 && ov_span_find(size->span, "sizeof", NULL) &&
         ov_nodes_equal(size->children[0], call->children[0])) {
         return zero_whole(soa, call);
     }
     if (!ov_value_is_dropped(call) || !ov_soa_shape(soa, call->children[0]->type) ||
-        !(is_fill ? ov_is_null(second) : ov_soa_shape(soa, second->type)) ||
+        !(is_fill ? ov_is_zero(second) : ov_soa_shape(soa, second->type)) ||
         call->children[2]->in_parentheses || !find_count(soa, call->children[2], &count, &cast)) {
         return ov_soa_refuse(soa, call, "works on the bytes of the array");
     }
     soa->needs |= is_fill ? OV_NEEDS_FILL : OV_NEEDS_COPY;
-    rename_call(soa, call, is_fill ? "zero" : "copy");
+    ov_soa_rename_call(soa, call, is_fill ? "zero" : "copy");
     ov_soa_add_value(soa, call->children[0]);
     if (!is_fill) {
         ov_soa_add_value(soa, second);
@@ -339,7 +339,7 @@ bool ov_soa_library_argument(OvSoa *soa, const OvNode *argument)
     }
     if (ov_is_library_call(call, "free")) {
         soa->needs |= OV_NEEDS_ALLOC | OV_NEEDS_FREE;
-        rename_call(soa, call, "free");
+        ov_soa_rename_call(soa, call, "free");
         return true;
     }
     if (ov_is_library_call(call, "memset memcpy memmove")) {

@@ -1,8 +1,8 @@
 /* `init(&a[i])`, `show(a[i])` and `a[i].reset()` work on a copy, which is then stored back. */
 #include "source/facts/openmp.h"
 #include "source/patch/layout/soa.h"
-#include "source/patch/tokens.h"
 #include "source/patch/uses.h"
+#include "source/tokens.h"
 
 #include <string.h>
 
@@ -151,7 +151,7 @@ static void surround(OvSoa *soa, const OvNode *call, const char *before, const c
         gap.begin--;
     }
     /* The brace goes on the loop's own line, unless that may end in a comment or directive. */
-    OvSpan closing = ov_token_closing(ov_token_after(ov_token_at(file, holder->span.begin)));
+    OvSpan closing = ov_token_closing(ov_loop_opening(holder));
     bool joins_head = holder->kind == OV_NODE_FOR && closing.end == gap.begin;
     gap.begin = joins_head ? gap.begin : gap.end;
     g_autofree char *outer = ov_indent_at(file, (joins_head ? holder : call)->span.begin);

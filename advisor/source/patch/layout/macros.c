@@ -1,6 +1,6 @@
 #include "source/patch/layout/soa.h"
-#include "source/patch/tokens.h"
 #include "source/patch/uses.h"
+#include "source/tokens.h"
 
 /* The tree has no places inside a macro's use, so the edits go by its words. They are right if the
  * tree shows only fields and null tests, and the macro neither writes nor quotes any of them. */

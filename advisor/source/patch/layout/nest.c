@@ -1,8 +1,8 @@
 #include "source/patch/layout/nest.h"
 
 #include "base/words.h"
-#include "source/patch/tokens.h"
 #include "source/patch/uses.h"
+#include "source/tokens.h"
 
 #include <string.h>
 

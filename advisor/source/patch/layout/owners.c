@@ -1,6 +1,6 @@
 #include "source/patch/layout/soa.h"
-#include "source/patch/tokens.h"
 #include "source/patch/uses.h"
+#include "source/tokens.h"
 
 /* A holder that is a field of `type`, at any depth; else NULL. */
 static const OvSymbol *holder_in(const OvSoa *soa, const OvType *type)

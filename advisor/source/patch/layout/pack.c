@@ -3,8 +3,8 @@
 #include "source/patch/layout/includes.h"
 #include "source/patch/layout/pack_plan.h"
 #include "source/patch/layout/parts.h"
-#include "source/patch/loops/checks.h"
-#include "source/patch/tokens.h"
+#include "source/patch/loops/lines.h"
+#include "source/tokens.h"
 
 #include <string.h>
 
@@ -86,18 +86,6 @@ static const Column *column_for(Packing *packing, const OvNode *read)
     return &g_array_index(packing->columns, Column, packing->columns->len - 1);
 }
 
-static void remove_statement(OvPatch *patch, OvSpan span)
-{
-    const char *text = span.file->text;
-    guint start = ov_file_line_start(span.file, span.begin);
-    span.end += strspn(text + span.end, " \t");
-    if (start + strspn(text + start, " \t") == span.begin && strchr("\r\n", text[span.end])) {
-        span.begin = start;
-        span.end += text[span.end] == '\r' && text[span.end + 1] == '\n' ? 2 : 1;
-    }
-    ov_patch_replace(patch, span, "%s", "");
-}
-
 static void write_declarations(const Packing *packing, GString *text)
 {
     const char *indent = packing->indent;
@@ -150,16 +138,13 @@ static char *packing_text(const Packing *packing)
 
 static void add_frees(const Packing *packing)
 {
-    OvSpan nest = ov_statement_span(packing->plan->nest->node);
-    const char *text = nest.file->text;
-    guint end = nest.end + strspn(text + nest.end, " \t");
-    end = ov_file_skip_filler(nest.file, end); /* a comment at the closing brace stays there */
+    const OvNode *nest = packing->plan->nest->node;
     g_autoptr(GString) frees = g_string_new(NULL);
     for (guint i = 0; i < packing->columns->len; i++) {
         g_string_append_printf(frees, "\n%sfree(%s);", packing->indent,
                                g_array_index(packing->columns, Column, i).name);
     }
-    ov_patch_insert(packing->patch, nest.file, end, "%s", frees->str);
+    ov_patch_insert(packing->patch, nest->span.file, ov_statement_bottom(nest), "%s", frees->str);
 }
 
 static void add_assumptions(const Packing *packing)
@@ -207,7 +192,7 @@ OvPatch *ov_pack_patch(const OvLoopFacts *loop, const OvStruct *record, OvRefusa
                          ov_loop_bounds(loop)->counter->name);
     }
     for (guint i = 0; i < plan.aliases->len; i++) {
-        remove_statement(packing.patch, ((OvNode *)plan.aliases->pdata[i])->span);
+        ov_remove_text(packing.patch, ((OvNode *)plan.aliases->pdata[i])->span);
     }
     g_autofree char *text = packing_text(&packing);
     ov_patch_insert(packing.patch, file, plan.place, "\n%s", text);

@@ -4,8 +4,9 @@
 #include "source/facts/calls.h"
 #include "source/patch/layout/nest.h"
 #include "source/patch/layout/parts.h"
-#include "source/patch/tokens.h"
+#include "source/patch/loops/checks.h"
 #include "source/patch/uses.h"
+#include "source/tokens.h"
 
 void ov_pack_plan_clear(OvPackPlan *plan)
 {
@@ -46,10 +47,9 @@ static const OvNode *number_read(const OvNode *element)
                     (parent->kind == OV_NODE_CAST && !ov_span_find(parent->span, "&", NULL)) ||
                     (receiver && receiver->type->kind != OV_TYPE_REFERENCE) ||
                     ov_is_library_call(parent, "sqrt sqrtf fabs fabsf pow powf exp expf sin cos");
-    bool is_number = (type->kind == OV_TYPE_INTEGER || type->kind == OV_TYPE_REAL) &&
-                     !type->is_volatile && node->kind == OV_NODE_MEMBER &&
-                     !node->symbol->is_bit_field && !g_str_has_suffix(type->spelling, "bool") &&
-                     !node->symbol->type->element;
+    bool is_number = ov_type_is_number(type) && !type->is_volatile &&
+                     node->kind == OV_NODE_MEMBER && !node->symbol->is_bit_field &&
+                     !g_str_has_suffix(type->spelling, "bool") && !node->symbol->type->element;
     return is_number && is_value && !node->in_macro && parent->op != OV_OP_COMMA &&
                    !ov_node_enclosing(node, OV_NODE_LAMBDA)
                ? node
@@ -175,17 +175,6 @@ static bool has_jump(const OvNode *nest)
     return false;
 }
 
-static bool has_inactive_code(const OvNode *nest)
-{
-    const GArray *inactive = nest->span.file->inactive;
-    for (guint i = 0; i < inactive->len; i++) {
-        if (ov_span_holds(nest->span, g_array_index(inactive, OvSpan, i))) {
-            return true;
-        }
-    }
-    return false;
-}
-
 /* Whether a pointer or reference of another type may lead to the fields that are read. */
 static const OvNode *find_leak(const OvPackPlan *plan)
 {
@@ -256,7 +245,8 @@ static bool plan_nest(OvPackPlan *plan, const OvLoopFacts *nest, OvRefusal *refu
         return ov_refuse(refusal, directive->span, "`omp %s` is in the way of packing",
                          directive->name);
     }
-    if (!ov_place_before(node, &plan->place) || has_jump(node) || has_inactive_code(node)) {
+    if (!ov_place_before(node, &plan->place) || has_jump(node) ||
+        ov_inactive_block(node->span, NULL).file) {
         return ov_refuse(refusal, node->span, "no code can be put before and after this loop");
     }
     find_reads(plan);

@@ -1,7 +1,8 @@
 #include "source/patch/layout/parts.h"
 
-#include "source/patch/tokens.h"
+#include "source/forms.h"
 #include "source/patch/uses.h"
+#include "source/tokens.h"
 
 #include <string.h>
 
@@ -117,7 +118,7 @@ static bool check_field(const OvSymbol *field, OvRefusal *refusal)
         return ov_refuse(refusal, node->span, "`%s` is a bit-field", field->name);
     }
     bool is_row = g_strcmp0(held->library_name, "array") == 0 && !held->element->is_const &&
-                  (held->element->kind == OV_TYPE_INTEGER || held->element->kind == OV_TYPE_REAL);
+                  ov_type_is_number(held->element);
     bool is_value = is_row || (held->kind >= OV_TYPE_INTEGER && held->kind <= OV_TYPE_POINTER);
     if (held->is_const || held->is_volatile || field->type->size <= 0 ||
         !(is_value || (held->record && held->record->definition))) {

@@ -2,7 +2,7 @@
 
 #include "source/facts/accesses.h"
 #include "source/patch/layout/includes.h"
-#include "source/patch/tokens.h"
+#include "source/tokens.h"
 
 #include <string.h>
 

@@ -103,6 +103,8 @@ bool ov_soa_library_result(OvSoa *soa, const OvNode *call);
 bool ov_soa_library_argument(OvSoa *soa, const OvNode *argument);
 bool ov_soa_delete(OvSoa *soa, const OvNode *node);
 
+/* Makes it a call of the generated function with this ending. */
+void ov_soa_rename_call(OvSoa *soa, const OvNode *call, const char *helper);
 /* If this sizeof is part of `sizeof a / sizeof a[0]`, writes the length there. */
 void ov_soa_replace_length(OvSoa *soa, const OvNode *size);
 

@@ -1,7 +1,7 @@
 #include "source/patch/layout/nest.h"
 #include "source/patch/layout/soa.h"
-#include "source/patch/tokens.h"
 #include "source/patch/uses.h"
+#include "source/tokens.h"
 
 /* In a simd loop, gcc does not take the load of `this->cells.x` out of the loop, and then gathers
  * each element by its address. So the hot loop gets a local copy of the pointers. */

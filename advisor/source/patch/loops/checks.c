@@ -134,65 +134,6 @@ bool ov_check_lacks_clauses(const OvRequest *request, const OvDirective *directi
     return true;
 }
 
-const OvNode *ov_use_within(const OvSymbol *symbol, const OvNode *root)
-{
-    for (guint i = 0; symbol->uses && i < symbol->uses->len; i++) {
-        if (ov_node_within(symbol->uses->pdata[i], root)) {
-            return symbol->uses->pdata[i];
-        }
-    }
-    return NULL;
-}
-
-bool ov_declared_within(const OvSymbol *symbol, const OvNode *root)
-{
-    return symbol->kind != OV_SYMBOL_GLOBAL && ov_node_within(symbol->definition, root);
-}
-
-bool ov_node_is_target(const OvNode *node)
-{
-    const OvNode *parent = node->parent;
-    return parent && node->index == 0 &&
-           (parent->kind == OV_NODE_ASSIGN ||
-            (parent->kind == OV_NODE_UNARY && parent->op >= OV_OP_PRE_INCREMENT));
-}
-
-bool ov_node_writes(const OvNode *root)
-{
-    OV_EACH_NODE (node, root) {
-        if (node != root && ov_node_is_target(node)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-const OvNode *ov_element_reached(const OvNode *use)
-{
-    while (use->index == 0 &&
-           (use->parent->kind == OV_NODE_SUBSCRIPT || use->parent->kind == OV_NODE_MEMBER ||
-            use->parent->op == OV_OP_DEREFERENCE)) {
-        use = use->parent;
-    }
-    return use;
-}
-
-bool ov_type_is_number(const OvType *type)
-{
-    return type && (type->kind == OV_TYPE_INTEGER || type->kind == OV_TYPE_REAL);
-}
-
-void ov_patch_assume(OvPatch *patch, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *sentence = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    if (!ov_words_contain(patch->assumptions, sentence)) {
-        ov_words_add(&patch->assumptions, sentence);
-    }
-}
-
 void ov_patch_assume_rows(OvPatch *patch)
 {
     ov_patch_assume(patch, "No stride or row length is zero, and each index stays within its row");

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "source/patch/loops/kinds.h"
-#include "source/patch/tokens.h"
+#include "source/tokens.h"
 
 /* The first block that #if left out, that meets `span` and that names `word`, or that holds any
  * code if `word` is NULL; without a file if there is none. */
@@ -27,24 +27,6 @@ bool ov_check_directive(const OvRequest *request, const OvDirective *directive);
 /* Refuses a directive with one of the space-separated clauses. `why` completes "its X clause". */
 bool ov_check_lacks_clauses(const OvRequest *request, const OvDirective *directive,
                             const char *names, const char *why);
-
-/* The first use of `symbol` inside `root`, or NULL. */
-const OvNode *ov_use_within(const OvSymbol *symbol, const OvNode *root);
-bool ov_declared_within(const OvSymbol *symbol, const OvNode *root);
-
-/* Whether this very expression is assigned to, incremented or decremented. */
-bool ov_node_is_target(const OvNode *node);
-
-/* Whether anything inside `root` is. */
-bool ov_node_writes(const OvNode *root);
-
-/* The element, member or pointee that an expression leads to; the expression itself if none. */
-const OvNode *ov_element_reached(const OvNode *use);
-
-bool ov_type_is_number(const OvType *type);
-
-/* Adds a sentence to the patch's assumptions, once. */
-void ov_patch_assume(OvPatch *patch, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* What `assumes_rows` of the loop facts takes for granted. */
 void ov_patch_assume_rows(OvPatch *patch);

@@ -1,6 +1,7 @@
 #include "source/patch/loops/clauses.h"
 
 #include "base/words.h"
+#include "source/tokens.h"
 
 #include <string.h>
 
@@ -59,13 +60,7 @@ void ov_clauses_unlist(OvPatch *patch, const OvDirective *directive, const char 
 
 OvSpan ov_directive_word(const OvDirective *directive, const char *word)
 {
-    const OvFile *file = directive->span.file;
-    for (guint at = directive->span.begin; at < directive->span.end;) {
-        guint end = ov_file_skip_token(file, at);
-        if (end - at == strlen(word) && g_str_has_prefix(file->text + at, word)) {
-            return (OvSpan){file, at, end};
-        }
-        at = ov_file_skip_blanks(file, end);
-    }
-    g_assert_not_reached();
+    OvSpan found = {0};
+    ov_span_find(directive->span, word, &found);
+    return found;
 }

@@ -14,10 +14,7 @@ typedef struct {
 
 static bool may_hold(const OvType *holder, const OvType *type)
 {
-    holder = ov_type_referred(holder);
-    while (holder->element) {
-        holder = holder->element;
-    }
+    holder = ov_type_base(holder);
     return !ov_type_is_number(holder) || !ov_type_is_number(type) ||
            (holder->kind == type->kind && holder->size == type->size);
 }

@@ -3,8 +3,8 @@
 #include "source/facts/calls.h"
 #include "source/patch/loops/checks.h"
 #include "source/patch/loops/overlap.h"
-#include "source/patch/tokens.h"
 #include "source/patch/uses.h"
+#include "source/tokens.h"
 
 enum {
     DEEPEST_CHAIN = 6,
@@ -192,8 +192,7 @@ static bool extent_from_callers(const OvSourceFacts *facts, const OvSymbol *arra
     const OvSourceFunction *function = ov_function_at(facts, array->definition);
     if (!function || function->node != array->definition->parent ||
         ov_function_address_taken(facts, function) || !ov_keeps_first_value(facts, array) ||
-        (function->node->symbol->is_external &&
-         (!facts->syntax->has_main || facts->syntax->has_fortran))) {
+        ov_is_used_unseen(facts->syntax, function->node->symbol)) {
         return false;
     }
     const GPtrArray *callers = ov_function_callers(facts, function);

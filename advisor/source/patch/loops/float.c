@@ -6,6 +6,10 @@
 #include <math.h>
 #include <string.h>
 
+static const char WITH_FLOAT_FORM[] =
+    "sqrt cbrt exp exp2 expm1 log log2 log10 log1p pow sin cos tan asin acos atan atan2 sinh cosh "
+    "tanh erf erfc fabs fmin fmax fmod floor ceil round trunc hypot copysign fma";
+
 typedef struct {
     GPtrArray *causes; /* OvNode: the literals and calls to change */
     bool has_float;
@@ -21,17 +25,6 @@ static bool is_real_of(const OvType *type, long size)
 static bool is_float(const OvType *type)
 {
     return is_real_of(ov_type_referred(type), sizeof(float));
-}
-
-static bool has_float_form(const OvNode *call)
-{
-    char *const *names =
-        OV_WORDS("sqrt", "cbrt", "exp", "exp2", "expm1", "log", "log2", "log10", "log1p", "pow",
-                 "sin", "cos", "tan", "asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh",
-                 "erf", "erfc", "fabs", "fmin", "fmax", "fmod", "floor", "ceil", "round", "trunc",
-                 "hypot", "copysign", "fma");
-    return call->kind == OV_NODE_CALL && call->symbol && call->symbol->is_system &&
-           ov_words_contain(names, call->symbol->name);
 }
 
 static bool is_arithmetic(const OvNode *node)
@@ -63,7 +56,7 @@ static void survey_value(Survey *survey, const OvNode *node)
             block(survey, node, "is beyond the range of a float");
         }
         g_ptr_array_add(survey->causes, (gpointer)node);
-    } else if (is_arithmetic(node) || has_float_form(node)) {
+    } else if (is_arithmetic(node) || ov_is_library_call(node, WITH_FLOAT_FORM)) {
         if (node->kind == OV_NODE_CALL) {
             g_ptr_array_add(survey->causes, (gpointer)node);
         }
@@ -100,13 +93,9 @@ static void narrow(OvPatch *patch, const OvNode *cause)
         return;
     }
     /* std::sqrtf is missing from some libraries, and sqrtf is in all. */
-    guint at = span.begin;
-    while (at < span.end && !(g_str_has_prefix(file->text + at, cause->symbol->name) &&
-                              ov_file_skip_token(file, at) == at + strlen(cause->symbol->name))) {
-        at = ov_file_skip_blanks(file, ov_file_skip_token(file, at));
-    }
-    ov_patch_replace(patch, (OvSpan){file, span.begin, ov_file_skip_token(file, at)}, "%sf",
-                     cause->symbol->name);
+    OvSpan name = span;
+    ov_span_find(span, cause->symbol->name, &name);
+    ov_patch_replace(patch, (OvSpan){file, span.begin, name.end}, "%sf", cause->symbol->name);
 }
 
 static bool names_its_function(const OvNode *cause)

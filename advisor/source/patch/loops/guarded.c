@@ -76,7 +76,7 @@ static bool check_only_updates(const OvRequest *request, const OvNode *statement
     OV_EACH_NODE (node, statement) {
         OvUpdate update;
         const OvCall *call = ov_call_at(request->facts, node);
-        if ((call && (call->effects & ~(OV_EFFECT_READS | OV_EFFECT_ERRNO))) ||
+        if ((call && ov_effects_are_lasting(call->effects)) ||
             (node != statement && ov_node_is_target(node) && !ov_update_statement(node, &update))) {
             return ov_refuse(request->refusal, node->span,
                              "the critical section also protects this side effect");
@@ -116,14 +116,6 @@ static bool is_in_own_update(const OvReduced *reduced, const OvNode *use)
         }
     }
     return false;
-}
-
-/* The size of a container does not depend on its elements. */
-static bool asks_size(const OvNode *use)
-{
-    const OvSymbol *method = use->parent->kind == OV_NODE_CALL ? use->parent->symbol : NULL;
-    return use->parent->is_sizeof ||
-           (method && method->is_system && g_str_equal(method->name, "size"));
 }
 
 /* A critical section that stays may be changing what the updates read. */
@@ -166,7 +158,8 @@ bool ov_guarded_updates(const OvRequest *request, const OvConstruct *guard, cons
         const GPtrArray *uses = reduced->storage->uses;
         for (guint k = 0; k < uses->len; k++) {
             const OvNode *use = uses->pdata[k];
-            if (!ov_node_within(use, region) || asks_size(use)) {
+            bool asks_size = use->parent->is_sizeof || ov_is_library_call(use->parent, "size");
+            if (!ov_node_within(use, region) || asks_size) {
                 continue;
             }
             const OvConstruct *other = ov_guard_around(use);

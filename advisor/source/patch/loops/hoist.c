@@ -50,13 +50,11 @@ static bool check_loop(const OvRequest *request)
                              "this directive would come to bind to the new region");
         }
     }
-    const OvFile *file = loop->span.file;
-    for (guint at = loop->span.begin; at < loop->span.end;
-         at = ov_file_skip_blanks(file, ov_file_skip_token(file, at))) {
-        if (file->text[at] == '#' &&
-            g_str_has_prefix(file->text + ov_file_skip_blanks(file, at + 1), "if")) {
+    OV_EACH_TOKEN(token, loop->span)
+    {
+        if (ov_token_is(token, "#") && ov_token_is(ov_token_after(token), "if ifdef ifndef")) {
             return ov_refuse(
-                request->refusal, (OvSpan){file, at, at},
+                request->refusal, token,
                 "under another setting of this #if, all threads might run serial code");
         }
     }
@@ -71,8 +69,7 @@ static bool privatize_head(Hoist *hoist)
     const OvNode *loop = request->loop->node;
     for (guint slot = 0; slot < OV_LOOP_BODY; slot++) {
         const OvNode *part = loop->children[slot];
-        if (part &&
-            (ov_effects_of_calls(request->facts, part) & ~(OV_EFFECT_READS | OV_EFFECT_ERRNO))) {
+        if (part && ov_effects_are_lasting(ov_effects_of_calls(request->facts, part))) {
             return ov_refuse(request->refusal, part->span,
                              "each thread would make this call, and might get another answer");
         }

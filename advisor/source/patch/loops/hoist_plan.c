@@ -8,8 +8,7 @@
 
 static bool is_pure(const OvSourceFacts *facts, const OvNode *code)
 {
-    return !ov_node_writes(code) &&
-           !(ov_effects_of_calls(facts, code) & ~(OV_EFFECT_READS | OV_EFFECT_ERRNO));
+    return !ov_node_writes(code) && !ov_effects_are_lasting(ov_effects_of_calls(facts, code));
 }
 
 static bool is_exit(const OvSourceFacts *facts, const OvNode *statement)
@@ -17,9 +16,8 @@ static bool is_exit(const OvSourceFacts *facts, const OvNode *statement)
     if (statement->kind != OV_NODE_IF || statement->children[2] || statement->construct) {
         return false;
     }
-    const OvNode *then = statement->children[1];
-    then = then->kind == OV_NODE_BLOCK && then->count == 1 ? then->children[0] : then;
-    return then->kind == OV_NODE_BREAK && is_pure(facts, statement->children[0]);
+    return ov_without_braces(statement->children[1])->kind == OV_NODE_BREAK &&
+           is_pure(facts, statement->children[0]);
 }
 
 static bool is_region(const OvNode *statement)
@@ -60,8 +58,7 @@ static bool can_move_out(const OvRequest *request, const OvNode *statement)
     }
     const OvFile *file = statement->span.file;
     OvSpan function = request->loop->function->node->span;
-    guint name_end = ov_file_skip_token(file, declaration->name_offset);
-    return file->text[ov_file_skip_blanks(file, name_end)] == '=' &&
+    return ov_token_is(ov_token_after_name(declaration), "=") &&
            !ov_span_names((OvSpan){file, function.begin, statement->span.begin}, variable->name) &&
            !ov_span_names((OvSpan){file, request->loop->node->span.end, function.end},
                           variable->name);
@@ -106,14 +103,7 @@ static bool leaves(const OvNode *jump, const OvNode *statement)
                (jump->kind == OV_NODE_LABEL &&
                 !ov_node_within(ov_node_enclosing(jump, OV_NODE_SWITCH), statement));
     }
-    for (const OvNode *around = jump->parent; ov_node_within(around, statement);
-         around = around->parent) {
-        if (ov_node_is_loop(around) ||
-            (jump->kind == OV_NODE_BREAK && around->kind == OV_NODE_SWITCH)) {
-            return false;
-        }
-    }
-    return true;
+    return !ov_node_within(ov_jump_owner(jump), statement);
 }
 
 /* Library calls whose effects are not spelled out, and that run none of the user's code. */
@@ -121,10 +111,7 @@ static bool suits_any_thread(const OvNode *call)
 {
     bool suits = ov_is_library_call(call, "omp_get_wtime now rand_r swap copy copy_n fill fill_n");
     for (guint i = 0; suits && i < call->count; i++) {
-        const OvType *type = call->children[i]->type;
-        while (type->element) {
-            type = type->element;
-        }
+        const OvType *type = ov_type_base(call->children[i]->type);
         suits = ov_type_is_number(type) ||
                 (type->record && type->record->definition && !type->record->has_special_members);
     }

@@ -11,14 +11,7 @@
 
 OvSpan ov_loop_head(const OvNode *loop)
 {
-    const OvFile *file = loop->span.file;
-    guint at = loop->span.begin;
-    int depth = 0;
-    do {
-        at = ov_file_skip_blanks(file, ov_file_skip_token(file, at));
-        depth += (file->text[at] == '(') - (file->text[at] == ')');
-    } while (depth > 0 && at < loop->span.end);
-    return (OvSpan){file, loop->span.begin, MIN(at + 1, loop->span.end)};
+    return (OvSpan){loop->span.file, loop->span.begin, ov_token_closing(ov_loop_opening(loop)).end};
 }
 
 static bool check_heads(const OvRequest *request, const OvLoopFacts *outer,
@@ -33,8 +26,7 @@ static bool check_heads(const OvRequest *request, const OvLoopFacts *outer,
         if (node->kind != OV_NODE_FOR || !ov_loop_bounds(loops[i])->counter) {
             return ov_refuse(request->refusal, node->span, "this is no `for` loop with a counter");
         }
-        if (!ov_span_names((OvSpan){node->span.file, node->span.begin, node->span.begin + 3},
-                           "for")) {
+        if (!ov_token_is(ov_token_at(node->span.file, node->span.begin), "for")) {
             return ov_refuse(request->refusal, node->span, "a macro makes the head of this loop");
         }
     }

@@ -193,7 +193,7 @@ void ov_begin_body_with(OvPatch *patch, const OvNode *loop, const char *line)
 {
     const OvNode *body = loop->children[OV_LOOP_BODY];
     const OvFile *file = loop->span.file;
-    OvSpan closing = ov_token_closing(ov_token_after(ov_token_at(file, loop->span.begin)));
+    OvSpan closing = ov_token_closing(ov_loop_opening(loop));
     g_autofree char *outer = ov_indent_at(file, loop->span.begin);
     g_autofree char *step = ov_indent_step(file, loop->span.begin);
     bool has_braces = file->text[body->span.begin] == '{';
@@ -272,9 +272,7 @@ char *ov_number_type_name(const OvRequest *request, const OvSymbol *holder, cons
         if (alias->kind != OV_NODE_TYPEDEF || alias->in_macro || alias->type != type) {
             continue;
         }
-        const OvFile *file = alias->span.file;
-        g_autofree char *name = ov_span_text(
-            (OvSpan){file, alias->name_offset, ov_file_skip_token(file, alias->name_offset)});
+        g_autofree char *name = ov_span_text(ov_token_at(alias->span.file, alias->name_offset));
         if (ov_span_names(definition->span, name) &&
             ov_span_names(request->loop->function->node->span, name)) {
             return g_steal_pointer(&name);

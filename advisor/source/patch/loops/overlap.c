@@ -17,20 +17,6 @@ typedef struct {
 
 static const OvMemoryRelation UNKNOWN = {OV_MEMORY_UNKNOWN, NULL};
 
-const OvNode *ov_call_argument(const OvNode *call, const OvSymbol *parameter)
-{
-    guint index = parameter->definition->index + call->has_target;
-    return index < call->count ? call->children[index] : NULL;
-}
-
-const OvNode *ov_under_casts(const OvNode *value)
-{
-    while (value->kind == OV_NODE_CAST) {
-        value = value->children[0];
-    }
-    return value;
-}
-
 const OvNode *ov_allocation_of(const OvNode *value)
 {
     value = ov_under_casts(value);
@@ -38,12 +24,6 @@ const OvNode *ov_allocation_of(const OvNode *value)
                    (value->kind == OV_NODE_NEW && !ov_new_is_placed(value))
                ? value
                : NULL;
-}
-
-bool ov_is_zero(const OvNode *value)
-{
-    value = ov_under_casts(value);
-    return value->kind == OV_NODE_NULL || (value->kind == OV_NODE_INTEGER && value->integer == 0);
 }
 
 static bool is_pointer(const OvType *type)
@@ -74,10 +54,8 @@ static const OvNode *root_node(const OvNode *value)
                    ? NULL
                    : root_node(ov_type_is_number(first->type) ? value->children[1] : first);
     case OV_NODE_CALL:
-        return value->has_target && value->symbol && value->symbol->is_system &&
-                       ov_words_contain(OV_WORDS("data", "begin", "get"), value->symbol->name)
-                   ? root_node(first)
-                   : NULL;
+        return value->has_target && ov_is_library_call(value, "data begin get") ? root_node(first)
+                                                                                : NULL;
     default:
         return NULL;
     }
@@ -123,7 +101,7 @@ static bool gather_sources(const OvSourceFacts *facts, const OvSymbol *pointer, 
     bool is_whole =
         definition && pointer->kind != OV_SYMBOL_FIELD &&
         (pointer->type->kind == OV_TYPE_REFERENCE || !ov_variable_escapes(facts, pointer));
-    if (pointer->is_external && (!facts->syntax->has_main || facts->syntax->has_fortran)) {
+    if (ov_is_used_unseen(facts->syntax, pointer)) {
         is_whole = false;
     }
     if (definition && pointer->kind != OV_SYMBOL_PARAMETER) {
@@ -172,9 +150,8 @@ static OvMemoryRelation relate_at_calls(Search *search, const OvSymbol *a, const
         return UNKNOWN;
     }
     const GPtrArray *callers = ov_function_callers(facts, function);
-    bool is_open =
-        callers->len == 0 || ov_function_address_taken(facts, function) ||
-        (owner->symbol->is_external && (!facts->syntax->has_main || facts->syntax->has_fortran));
+    bool is_open = callers->len == 0 || ov_function_address_taken(facts, function) ||
+                   ov_is_used_unseen(facts->syntax, owner->symbol);
     OvMemoryRelation relation = {is_open ? OV_MEMORY_UNKNOWN : OV_MEMORY_APART, NULL};
     bool is_sibling =
         b->kind == OV_SYMBOL_PARAMETER && b->definition && b->definition->parent == owner;
@@ -240,11 +217,7 @@ static bool is_followed(const OvSymbol *symbol)
 /* A field is one symbol for many objects, and a struct holds the memory of its fields. */
 static bool is_part_or_whole(const OvSymbol *a, const OvSymbol *b)
 {
-    const OvType *held = ov_type_referred(b->type);
-    while (held->element) {
-        held = held->element;
-    }
-    return a->owner && (held->record || a->owner->is_union);
+    return a->owner && (ov_type_base(b->type)->record || a->owner->is_union);
 }
 
 static OvMemoryRelation relate(Search *search, const OvSymbol *a, const OvSymbol *b, int depth)

@@ -27,13 +27,5 @@ bool ov_assume_apart(const OvRequest *request, OvPatch *patch, const OvSymbol *a
 /* The same for all that the independence of a loop's iterations rests on. */
 bool ov_assume_no_overlaps(const OvRequest *request, OvPatch *patch, const OvLoopFacts *loop);
 
-/* The argument for a parameter; NULL if the call leaves it to its default. */
-const OvNode *ov_call_argument(const OvNode *call, const OvSymbol *parameter);
-
 /* The call of malloc, calloc or their kin, or the new, that `value` is under its casts; or NULL. */
 const OvNode *ov_allocation_of(const OvNode *value);
-
-const OvNode *ov_under_casts(const OvNode *value);
-
-/* The integer 0 or a null pointer. */
-bool ov_is_zero(const OvNode *value);

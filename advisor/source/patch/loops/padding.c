@@ -186,30 +186,24 @@ static bool pad_definition(Padding *padding)
     }
 
     /* The outermost size is the one in the first brackets. */
-    const OvFile *file = definition->span.file;
-    guint bracket = ov_file_skip_blanks(file, ov_file_skip_token(file, definition->name_offset));
+    OvSpan bracket = ov_token_after_name(definition);
     const OvNode *size = NULL;
-    for (guint i = 1; i < definition->count && file->text[bracket] == '['; i++) {
+    for (guint i = 1; i < definition->count && ov_token_is(bracket, "["); i++) {
         const OvNode *part = definition->children[i];
-        size = part->span.begin == ov_file_skip_blanks(file, bracket + 1) ? part : size;
+        size = part->span.begin == ov_token_after(bracket).begin ? part : size;
     }
     return check_all_zero(padding, definition->children[0]) &&
            scale_size(padding, size, definition);
-}
-
-static bool is_call_of(const OvNode *node, const char *name)
-{
-    return node->kind == OV_NODE_CALL && node->symbol && node->symbol->is_system &&
-           g_str_equal(node->symbol->name, name);
 }
 
 /* memset(a, 0, sizeof a) grows with the array. */
 static bool is_in_whole_memset(const OvNode *use)
 {
     const OvNode *call = use->parent->is_sizeof ? use->parent->parent : use->parent;
-    return use->type->kind == OV_TYPE_ARRAY && is_call_of(call, "memset") && call->count == 3 &&
-           call->children[0]->symbol == use->symbol && call->children[2]->is_sizeof &&
-           call->children[2]->count == 1 && call->children[2]->children[0]->symbol == use->symbol;
+    return use->type->kind == OV_TYPE_ARRAY && ov_is_library_call(call, "memset") &&
+           call->count == 3 && call->children[0]->symbol == use->symbol &&
+           call->children[2]->is_sizeof && call->children[2]->count == 1 &&
+           call->children[2]->children[0]->symbol == use->symbol;
 }
 
 /* Padding of zeros does not change the sum of all elements. */
@@ -223,17 +217,17 @@ static bool is_only_summed(const OvNode *use)
         return false;
     }
     if (user->kind == OV_NODE_RANGE_FOR) {
-        const OvNode *body = user->children[OV_LOOP_BODY];
-        body = body->kind == OV_NODE_BLOCK && body->count == 1 ? body->children[0] : body;
+        const OvNode *body = ov_without_braces(user->children[OV_LOOP_BODY]);
         return body->kind == OV_NODE_ASSIGN && body->op == OV_OP_ADD &&
                body->children[0]->kind == OV_NODE_NAME &&
                ov_type_is_number(body->children[0]->type) &&
                body->children[1]->symbol == user->children[OV_LOOP_START]->symbol;
     }
     const OvNode *sum = user->parent;
-    return is_call_of(sum, "accumulate") && sum->count == 3 &&
-           is_call_of(sum->children[0], "begin") && is_call_of(sum->children[1], "end") &&
-           user->index < 2 && ov_type_is_number(sum->type);
+    return ov_is_library_call(sum, "accumulate") && sum->count == 3 &&
+           ov_is_library_call(sum->children[0], "begin") &&
+           ov_is_library_call(sum->children[1], "end") && user->index < 2 &&
+           ov_type_is_number(sum->type);
 }
 
 static bool pad_use(Padding *padding, const OvNode *use)
@@ -253,7 +247,7 @@ static bool pad_use(Padding *padding, const OvNode *use)
 
     bool is_element_size = user->op == OV_OP_DEREFERENCE && user->parent->is_sizeof;
     return ov_value_is_tested(use) || is_element_size || user->kind == OV_NODE_DELETE ||
-           is_call_of(user, "free") || is_in_whole_memset(use) || is_only_summed(use) ||
+           ov_is_library_call(user, "free") || is_in_whole_memset(use) || is_only_summed(use) ||
            ov_refuse(padding->request->refusal, use->span,
                      "this use of `%s` counts on its elements lying side by side",
                      padding->array->name);
@@ -267,8 +261,7 @@ static bool check_all_uses_seen(const OvRequest *request)
     OvSpan where = definition ? definition->span : request->loop->node->span;
     if (!definition || array->owner || array->kind == OV_SYMBOL_PARAMETER ||
         array->declarations->len > 1 || !array->type->element || array->type->element->size <= 0 ||
-        array->type->kind == OV_TYPE_REFERENCE ||
-        (array->is_external && (!syntax->has_main || syntax->has_fortran))) {
+        array->type->kind == OV_TYPE_REFERENCE || ov_is_used_unseen(syntax, array)) {
         return ov_refuse(request->refusal, where,
                          "`%s` is a parameter, a member or shared with other files, so its layout "
                          "is not settled in one place",

@@ -126,7 +126,7 @@ static bool replace_sum(const OvRequest *request, OvPatch *patch, const Sum *sum
     }
     const OvFile *file = element->span.file;
     guint name_end = ov_file_skip_token(file, sum->sum->definition->name_offset);
-    if (file->text[ov_file_skip_blanks(file, name_end)] != '=') {
+    if (!ov_token_is(ov_token_after_name(sum->name), "=")) {
         return ov_refuse(request->refusal, declaration->span, "the sum is not started with `=`");
     }
     ov_patch_move(patch, (OvSpan){file, declaration->span.begin, name_end}, "", element->span, "");

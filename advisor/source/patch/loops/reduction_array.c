@@ -84,10 +84,7 @@ static long container_count(const OvSourceFacts *facts, const OvSymbol *containe
         const OvNode *user = ((const OvNode *)container->uses->pdata[i])->parent;
         bool keeps_size =
             user->kind == OV_NODE_SUBSCRIPT || user->kind == OV_NODE_RANGE_FOR ||
-            (user->kind == OV_NODE_CALL && user->has_target && user->symbol &&
-             ov_words_contain(OV_WORDS("size", "data", "begin", "end", "at", "front", "back"),
-                              user->symbol->name) &&
-             user->symbol->is_system);
+            (user->has_target && ov_is_library_call(user, "size data begin end at front back"));
         if (!keeps_size) {
             return OV_UNKNOWN;
         }
@@ -218,10 +215,7 @@ bool ov_reduce_array(OvReduction *reduction, const OvReduced *reduced)
     const OvType *type = reduced->name->type;
     const OvNode *target = reduced->targets->pdata[0];
     bool is_whole = type->kind == OV_TYPE_ARRAY && reduced->name->kind == OV_NODE_NAME;
-    const OvType *element = type->element;
-    while (is_whole && element->kind == OV_TYPE_ARRAY) {
-        element = element->element;
-    }
+    const OvType *element = is_whole ? ov_type_innermost(type) : type->element;
     long count = OV_UNKNOWN;
     g_autofree char *size = NULL;
     if (!ov_type_is_number(element)) {

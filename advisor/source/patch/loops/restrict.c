@@ -111,7 +111,7 @@ static bool mark(const OvRequest *request, OvPatch *patch, const OvNode *declara
         }
         return true; /* a declaration need not repeat the qualifier */
     }
-    guint after = ov_file_skip_blanks(file, ov_file_skip_token(file, at));
+    guint after = ov_token_after_name(declaration).begin;
     bool has_star = memchr(file->text + declaration->span.begin, '*', at - declaration->span.begin);
     if (file->text[after] != '[' && !has_star) {
         return ov_refuse(request->refusal, declaration->span,

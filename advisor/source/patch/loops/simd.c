@@ -91,7 +91,7 @@ static bool check_calls(const OvRequest *request)
 {
     OV_EACH_NODE (node, request->loop->node->children[OV_LOOP_BODY]) {
         const OvCall *call = ov_call_at(request->facts, node);
-        if (call && (call->effects & ~(OV_EFFECT_READS | OV_EFFECT_ERRNO))) {
+        if (call && ov_effects_are_lasting(call->effects)) {
             return ov_refuse(request->refusal, node->span,
                              "the loop calls `%s`, which may have side effects", call->name);
         }
@@ -305,7 +305,7 @@ static bool count_through_range(const Simd *simd)
     const OvNode *loop = request->loop->node;
     const OvNode *variable = loop->children[OV_LOOP_START];
     const OvNode *range = loop->children[OV_LOOP_TEST];
-    OvSpan opening = ov_token_after(ov_token_at(loop->span.file, loop->span.begin));
+    OvSpan opening = ov_loop_opening(loop);
     OvSpan head = {opening.file, opening.end, ov_token_closing(opening).begin};
     const char *name = variable->symbol ? variable->symbol->name : "";
     if (range->type->kind != OV_TYPE_CONTAINER || !ov_is_plain_path(request->facts, range) ||

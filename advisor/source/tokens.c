@@ -1,4 +1,4 @@
-#include "source/patch/tokens.h"
+#include "source/tokens.h"
 
 #include "base/words.h"
 
@@ -68,6 +68,16 @@ OvSpan ov_token_closing(OvSpan opening)
         depth += ov_token_is(token, "( [ {") - ov_token_is(token, ") ] }");
     }
     return token;
+}
+
+OvSpan ov_loop_opening(const OvNode *loop)
+{
+    return ov_token_after(ov_token_at(loop->span.file, loop->span.begin));
+}
+
+OvSpan ov_token_after_name(const OvNode *declaration)
+{
+    return ov_token_after(ov_token_at(declaration->span.file, declaration->name_offset));
 }
 
 static guint logical_line_end(const OvFile *file, guint at)

@@ -29,6 +29,12 @@ bool ov_span_names(OvSpan span, const char *name);
 /* The token that closes the (, [ or { `opening`. */
 OvSpan ov_token_closing(OvSpan opening);
 
+/* The ( after a loop's keyword, unless a macro makes the head. */
+OvSpan ov_loop_opening(const OvNode *loop);
+
+/* The token after the name that a declaration declares. */
+OvSpan ov_token_after_name(const OvNode *declaration);
+
 /* The OvSpan of each preprocessor line in `span`, through continued lines. */
 GArray *ov_preprocessor_lines(OvSpan span);
 
