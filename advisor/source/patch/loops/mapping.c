@@ -137,6 +137,40 @@ static bool is_handed_over(const OvLoopFacts *loop, const OvSymbol *variable)
     return false;
 }
 
+/* Of a variable that each thread has for itself at `at`. A copy of a pointer leads to what they
+ * share, unless a caller passes something of the thread's own. */
+static bool has_own_memory(const OvSourceFacts *facts, const OvSymbol *variable, const OvNode *at,
+                           int depth)
+{
+    const OvConstruct *region = ov_construct_around(at, "parallel");
+    const OvSourceFunction *function = ov_function_at(facts, at);
+    if ((variable->type->kind != OV_TYPE_POINTER && variable->type->kind != OV_TYPE_REFERENCE) ||
+        depth > DEEPEST_VALUE) {
+        return true;
+    }
+    if (region && ov_directive_listing(region->directive, "firstprivate", variable->name)) {
+        return false;
+    }
+    if (variable->kind != OV_SYMBOL_PARAMETER) {
+        return true;
+    }
+    const GPtrArray *callers = ov_function_callers(facts, function);
+    for (guint i = 0; !region && i < callers->len; i++) {
+        const OvNode *argument =
+            ov_call_argument(((const OvCall *)callers->pdata[i])->node, variable);
+        OV_EACH_NODE (node, argument) {
+            bool is_index = ov_type_is_number(node->type) && node != argument &&
+                            node->parent->op != OV_OP_ADDRESS;
+            if (node->kind == OV_NODE_NAME && node->symbol && !is_index &&
+                is_thread_own(facts, node->symbol, node) &&
+                has_own_memory(facts, node->symbol, node, depth + 1)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 static bool keeps_state(const OvWorksharing *sharing, const OvSymbol *variable)
 {
     const OvLoopFacts *loop = sharing->loop;
@@ -150,25 +184,18 @@ static bool keeps_state(const OvWorksharing *sharing, const OvSymbol *variable)
     if (scalar && scalar->role == OV_SCALAR_PRIVATE) {
         return ov_variable_live_after(loop->facts, variable, loop->node);
     }
-    /* A copy of a pointer is each thread's own, but leads to what they share. */
-    const OvConstruct *region = ov_construct_around(loop->node, "parallel");
-    bool is_copy =
-        variable->kind == OV_SYMBOL_PARAMETER ||
-        (region && ov_directive_listing(region->directive, "firstprivate", variable->name));
-    bool is_own_memory = !is_copy || (variable->type->kind != OV_TYPE_POINTER &&
-                                      variable->type->kind != OV_TYPE_REFERENCE);
-    return is_own_memory &&
+    return has_own_memory(loop->facts, variable, loop->node, 0) &&
            (is_handed_over(loop, variable) ||
             (is_written_through(loop, variable) && !is_only_updated(variable, loop->node)));
 }
 
-/* A function that a call through a pointer, or a virtual one, may run and that tells threads apart.
- */
+/* A function that tells threads apart, and that a call with unknown effects may reach by a pointer
+ * or as a virtual one; else NULL. */
 static const OvSourceFunction *thread_aware_target(const OvSourceFacts *facts, const OvNode *call)
 {
     const GPtrArray *functions = facts->syntax->functions;
-    bool is_direct = call->symbol && !call->symbol->is_virtual && !call->symbol->definition;
-    for (guint i = 0; !is_direct && i < functions->len; i++) {
+    bool is_library = call->symbol && !call->symbol->is_virtual && !call->symbol->definition;
+    for (guint i = 0; !is_library && i < functions->len; i++) {
         const OvSourceFunction *function = functions->pdata[i];
         if ((ov_function_effects(facts, function) & OV_EFFECT_THREAD_NUMBER) &&
             ov_function_address_taken(facts, function)) {
