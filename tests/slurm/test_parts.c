@@ -82,6 +82,11 @@ static void bad_input_is_refused_before_the_queue(void **state)
         assert_contains(result.err, cases[i].complaint);
         assert_int_equal(result.code, cases[i].code);
     }
+    g_auto(Result) piped = ovadvise(*state, "a.c", "--slurm", "--dry-run", "--stdin", "/dev/stdin");
+    assert_contains(piped.err, "a file that the nodes share");
+    g_auto(Result) fixed =
+        ovadvise(*state, "scale", "--slurm", "--dry-run", "--run", "OMP_NUM_THREADS=2 true");
+    assert_contains(fixed.err, "pass --threads 2");
 }
 
 static void shares_are_even_and_hold_each_item_once(void **state G_GNUC_UNUSED)

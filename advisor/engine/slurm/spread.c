@@ -3,6 +3,7 @@
 #include "base/words.h"
 #include "engine/bench/kernels.h"
 #include "measure/own_settings.h"
+#include "measure/workdir/survey.h"
 #include "toolchain/sources.h"
 
 enum {
@@ -24,6 +25,17 @@ static guint variants_of(const OvRequest *request)
            MAX(1, ov_words_count(request->compilers)) * MAX(1, sets);
 }
 
+/* In a job, /dev/stdin would be an empty input, and the study that of another workload. */
+static bool input_reaches_jobs(const OvWorkload *program, GError **error)
+{
+    const char *input = program->stdin_file;
+    return !input || !ov_path_is_of_kernel(input) || g_str_equal(input, "/dev/null") ||
+           ov_fail(error, OV_ERROR_USAGE,
+                   "--stdin %s would be another file in a Slurm job. Put the input into a file "
+                   "that the nodes share",
+                   input);
+}
+
 bool ov_spread_find(const OvRequest *request, OvSpread *spread, GError **error)
 {
     *spread = (OvSpread){1, 1};
@@ -40,7 +52,8 @@ bool ov_spread_find(const OvRequest *request, OvSpread *spread, GError **error)
     }
     g_autoptr(OvWorkload) program = ov_workload_copy(request->workload);
     g_autoptr(OvOwnSettings) own = ov_own_settings_read(program, error);
-    return own && (!program->sources || ov_sources_prepare(program, error));
+    return own && input_reaches_jobs(program, error) &&
+           (!program->sources || ov_sources_prepare(program, error));
 }
 
 char *ov_spread_describe(const OvRequest *request, OvShare share)
