@@ -12,7 +12,7 @@ static void a_matrix_has_a_cell_for_each_variant_compiler_and_set(void **state)
         Result) result = run_ovadvise(*state, OV_WORDS(path),
                                  OV_WORDS("bench", "nbody", "--quick", "--compiler", "gcc,armclang",
                                           "--threads", "2", "--flag-set", "-O1", "--flag-set",
-                                          "-O2", "--budget", "12s", "--format", "json"));
+                                          "-O2", "--budget", "8s", "--format", "json"));
     assert_int_equal(result.code, 0);
     assert_int_equal(json_array_size(at(result.json, "trials")), 8);
     json_t *cell = at(result.json, "trials.7");

@@ -14,7 +14,7 @@
 static const double SLACK_SHARE = 0.15;
 
 /* What the first kernel gets under any budget, so that repeating a command gets somewhere. */
-static const double LEAST_FIRST_KERNEL_S = 10;
+static const double LEAST_FIRST_KERNEL_S = 20;
 
 typedef struct {
     OvRequest request;
