@@ -83,23 +83,67 @@ GStrv ov_installed_drivers(OvHost *host, const char *family, OvLanguage language
     return g_strcmp0(shown, family) == 0 ? g_strdupv(OV_WORDS(plain)) : NULL;
 }
 
+/* One driver's trial, made by the first thread that asks for it. */
+typedef struct {
+    GMutex lock;
+    OvCompiler *compiler;
+    GError *error;
+} Opening;
+
 typedef struct {
     OvHost *host;
     const OvWorkload *workload;
     OvToolchain *toolchain;
+    bool are_named;       /* by the user; else each family is looked for */
+    GMutex lock;          /* over `openings` */
+    GHashTable *openings; /* driver -> Opening */
 } Finder;
+
+static void clear_finder(Finder *finder)
+{
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, finder->openings);
+    for (Opening *opening; g_hash_table_iter_next(&each, NULL, (void **)&opening);) {
+        if (!g_ptr_array_find(finder->toolchain->owned, opening->compiler, NULL)) {
+            ov_compiler_free(opening->compiler);
+        }
+        g_clear_error(&opening->error);
+    }
+    g_hash_table_unref(finder->openings);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Finder, clear_finder)
+
+/* Any thread may call it. The result is borrowed; gcc and g++ give the same. */
+static OvCompiler *open_once(Finder *finder, const char *driver, GError **error)
+{
+    OvLanguage linked = ov_workload_link_language(finder->workload);
+    g_auto(GStrv) siblings = ov_family_siblings(driver);
+    g_autofree char *file = ov_driver_file(driver);
+    g_autofree char *sibling_file =
+        linked < ov_words_count(siblings) ? ov_driver_file(siblings[linked]) : NULL;
+    const char *linker = file && sibling_file ? siblings[linked] : driver;
+    g_mutex_lock(&finder->lock);
+    Opening *opening = g_hash_table_lookup(finder->openings, linker);
+    if (!opening) {
+        opening = g_new0(Opening, 1);
+        g_hash_table_insert(finder->openings, g_strdup(linker), opening);
+    }
+    g_mutex_unlock(&finder->lock);
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&opening->lock);
+    if (!opening->compiler && !opening->error) {
+        opening->compiler = ov_compiler_open(finder->host, linker, linked, &opening->error);
+    }
+    if (opening->error) {
+        g_propagate_error(error, g_error_copy(opening->error));
+    }
+    return opening->compiler;
+}
 
 /* The toolchain owns the result, and holds each compiler once. */
 static OvCompiler *open_driver(Finder *finder, const char *driver, GError **error)
 {
     GPtrArray *owned = finder->toolchain->owned;
-    for (guint i = 0; i < owned->len; i++) {
-        if (g_str_equal(ov_compiler_driver(owned->pdata[i]), driver)) {
-            return owned->pdata[i];
-        }
-    }
-    OvLanguage linked = ov_workload_link_language(finder->workload);
-    g_autoptr(OvCompiler) compiler = ov_compiler_open(finder->host, driver, linked, error);
+    OvCompiler *compiler = open_once(finder, driver, error);
     if (!compiler) {
         return NULL;
     }
@@ -116,7 +160,7 @@ static OvCompiler *open_driver(Finder *finder, const char *driver, GError **erro
         }
     }
     g_ptr_array_add(owned, compiler);
-    return g_steal_pointer(&compiler);
+    return compiler;
 }
 
 /* Fails with the first driver's reason; returns NULL with no error if there are no drivers. */
@@ -136,22 +180,42 @@ static OvCompiler *open_first_working(Finder *finder, char *const *drivers, GErr
 }
 
 /* A family's name means its plain driver if that works, and else its newest that does. */
-static OvCompiler *open_named(Finder *finder, const char *name, GError **error)
+static GStrv drivers_named(const Finder *finder, const char *name)
 {
     OvLanguage language = ov_workload_link_language(finder->workload);
     g_auto(GStrv) families = ov_compiler_families();
-    g_auto(GStrv) drivers = NULL;
-    ov_words_add(&drivers, name);
-    if (ov_words_contain(families, name)) {
-        g_auto(GStrv) installed = ov_installed_drivers(finder->host, name, language);
-        ov_words_extend(&drivers, installed);
-        /* No file has the name of such a family, and its driver's failure tells more. */
-        g_autofree char *file = ov_driver_file(name);
-        if (installed && !file) {
-            return open_first_working(finder, installed, error);
-        }
+    g_auto(GStrv) installed = ov_words_contain(families, name)
+                          ? ov_installed_drivers(finder->host, name, language)
+                          : NULL;
+    /* No file has the name of a vendor's family, and its driver's failure tells more. */
+    g_autofree char *file = ov_driver_file(name);
+    GStrv drivers = installed && !file ? NULL : g_strdupv(OV_WORDS((char *)name));
+    ov_words_extend(&drivers, installed);
+    return drivers;
+}
+
+/* One name or family, whose drivers a thread lists. It also tries the first of them. */
+typedef struct {
+    const char *name;
+    GStrv drivers;
+} Wanted;
+
+static void clear_wanted(void *wanted)
+{
+    g_strfreev(((Wanted *)wanted)->drivers);
+}
+
+static void look_for(void *item, void *data)
+{
+    Wanted *wanted = item;
+    Finder *finder = data;
+    wanted->drivers = finder->are_named
+                          ? drivers_named(finder, wanted->name)
+                          : ov_installed_drivers(finder->host, wanted->name,
+                                                 ov_workload_link_language(finder->workload));
+    if (wanted->drivers) {
+        open_once(finder, wanted->drivers[0], NULL);
     }
-    return open_first_working(finder, drivers, error);
 }
 
 static void add_searched(OvToolchain *toolchain, OvCompiler *compiler)
@@ -162,10 +226,9 @@ static void add_searched(OvToolchain *toolchain, OvCompiler *compiler)
 }
 
 /* A vendor's compiler that goes by this family's name must not hide the family's own. */
-static OvCompiler *open_newest(Finder *finder, const char *family, GError **error)
+static OvCompiler *open_newest(Finder *finder, const char *family, char *const *drivers,
+                               GError **error)
 {
-    OvLanguage language = ov_workload_link_language(finder->workload);
-    g_auto(GStrv) drivers = ov_installed_drivers(finder->host, family, language);
     OvCompiler *compiler = open_first_working(finder, drivers, error);
     for (size_t skipped = 1; compiler && !g_str_equal(compiler->family, family) &&
                              ov_family_is_vendors(compiler->family);
@@ -176,18 +239,25 @@ static OvCompiler *open_newest(Finder *finder, const char *family, GError **erro
     return compiler;
 }
 
-static void find_newest(Finder *finder, GPtrArray *warnings)
+/* A name that does not work is an error, a family only a warning. */
+static bool add_wanted(Finder *finder, const Wanted *wanted, GPtrArray *warnings, GError **error)
 {
-    g_auto(GStrv) families = ov_compiler_families();
-    for (char **family = families; *family; family++) {
-        g_autoptr(GError) error = NULL;
-        OvCompiler *compiler = open_newest(finder, *family, &error);
-        if (compiler) {
-            add_searched(finder->toolchain, compiler);
-        } else if (error && !ov_host_stop_signal(finder->host)) {
-            ov_warn(warnings, "compiler_unusable", "%s is left out: %s", *family, error->message);
-        }
+    g_autoptr(GError) failure = NULL;
+    OvCompiler *compiler = finder->are_named
+                               ? open_first_working(finder, wanted->drivers, &failure)
+                               : open_newest(finder, wanted->name, wanted->drivers, &failure);
+    if (compiler) {
+        add_searched(finder->toolchain, compiler);
+    } else if (finder->are_named) {
+        g_propagate_prefixed_error(
+            error, g_steal_pointer(&failure),
+            "--compiler %s cannot be used; `ovadvise doctor` lists those that can: ", wanted->name);
+        return false;
+    } else if (failure && !ov_host_stop_signal(finder->host)) {
+        ov_warn(warnings, "compiler_unusable", "%s is left out: %s", wanted->name,
+                failure->message);
     }
+    return true;
 }
 
 static bool open_from_variable(Finder *finder, const char *variable, GError **error)
@@ -196,7 +266,8 @@ static bool open_from_variable(Finder *finder, const char *variable, GError **er
     if (ov_words_parse(&words, g_getenv(variable), error) && words) {
         char **driver = words + (words[1] && g_str_has_suffix(words[0], "ccache"));
         ov_words_extend(&finder->toolchain->baseline_flags, driver + 1);
-        finder->toolchain->baseline = open_named(finder, *driver, error);
+        g_auto(GStrv) drivers = drivers_named(finder, *driver);
+        finder->toolchain->baseline = open_first_working(finder, drivers, error);
     }
     g_prefix_error(error, "change or unset $%s: ", variable);
     return finder->toolchain->baseline != NULL;
@@ -264,28 +335,33 @@ OvToolchain *ov_toolchain_find_around(OvHost *host, const OvWorkload *workload, 
     g_autoptr(OvToolchain) toolchain = g_new0(OvToolchain, 1);
     toolchain->owned = g_ptr_array_new_with_free_func((GDestroyNotify)ov_compiler_free);
     toolchain->searched = g_ptr_array_new();
-    Finder finder = {host, workload, toolchain};
-    if (driver ? !(toolchain->baseline = open_driver(&finder, driver, error))
-               : !find_baseline(&finder, names, error)) {
+    g_auto(
+        Finder) finder = {host, workload, toolchain, names != NULL,
+                     .openings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
+    g_auto(GStrv) families = ov_compiler_families();
+    g_autoptr(GArray) wanted = g_array_new(FALSE, FALSE, sizeof(Wanted));
+    g_array_set_clear_func(wanted, clear_wanted);
+    for (char *const *name = names ? names : families; *name; name++) {
+        g_array_append_val(wanted, ((Wanted){*name}));
+    }
+    /* The trials run side by side; the choices that follow find them done. */
+    GThreadPool *pool = g_thread_pool_new(look_for, &finder, -1, FALSE, NULL);
+    for (guint i = 0; i < wanted->len; i++) {
+        g_thread_pool_push(pool, &g_array_index(wanted, Wanted, i), NULL);
+    }
+    bool going = driver ? (toolchain->baseline = open_driver(&finder, driver, error)) != NULL
+                        : find_baseline(&finder, names, error);
+    g_thread_pool_free(pool, FALSE, TRUE);
+    if (!names && toolchain->baseline) {
+        add_searched(toolchain, toolchain->baseline);
+    }
+    bool is_alone =
+        !names && toolchain->baseline && wraps_mpi(ov_compiler_driver(toolchain->baseline));
+    for (guint i = 0; going && !is_alone && i < wanted->len; i++) {
+        going = add_wanted(&finder, &g_array_index(wanted, Wanted, i), warnings, error);
+    }
+    if (!going) {
         return NULL;
-    }
-    for (char *const *name = names; name && *name; name++) {
-        OvCompiler *compiler = open_named(&finder, *name, error);
-        if (!compiler) {
-            g_prefix_error(
-                error,
-                "--compiler %s cannot be used; `ovadvise doctor` lists those that can: ", *name);
-            return NULL;
-        }
-        add_searched(toolchain, compiler);
-    }
-    if (!names) {
-        if (toolchain->baseline) {
-            add_searched(toolchain, toolchain->baseline);
-        }
-        if (!toolchain->baseline || !wraps_mpi(ov_compiler_driver(toolchain->baseline))) {
-            find_newest(&finder, warnings);
-        }
     }
     if (toolchain->searched->len == 0) {
         ov_fail(error, OV_ERROR_SYSTEM,
