@@ -224,6 +224,9 @@ void ov_workspace_free(OvWorkspace *workspace)
     g_clear_pointer(&workspace->space.rank_counts, g_array_unref);
     g_strfreev(workspace->space.plain_flags);
     g_strfreev(workspace->baseline_flags);
+    if (workspace->cache) {
+        ov_cache_trim(workspace->cache, OV_CACHE_MAX_BYTES);
+    }
     g_free(workspace->cache);
     g_free(workspace);
 }

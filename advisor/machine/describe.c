@@ -29,12 +29,13 @@ static char *captured_in_file(const char *path, const char *pattern)
     return found ? g_strjoinv("\n", found) : NULL;
 }
 
-static GStrv performance_environment(void)
+GStrv ov_inherited_settings(const char *pattern)
 {
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
     g_auto(GStrv) all = g_get_environ();
     GStrv kept = NULL;
     for (char **setting = all; *setting; setting++) {
-        if (g_regex_match_simple(PERFORMANCE_VARIABLES, *setting, G_REGEX_RAW, 0)) {
+        if (g_regex_match(regex, *setting, 0, NULL)) {
             ov_words_add(&kept, *setting);
         }
     }
@@ -65,7 +66,7 @@ OvMachine *ov_machine_describe(const OvTopology *topology, double cpu_quota)
     machine->usable_threads = (long)fmax(1, floor(fmin(cpu_quota, topology->places->len)));
     machine->huge_pages =
         captured_in_file("/sys/kernel/mm/transparent_hugepage/enabled", "\\[(\\w+)\\]");
-    machine->environment = performance_environment();
+    machine->environment = ov_inherited_settings(PERFORMANCE_VARIABLES);
     return machine;
 }
 
@@ -84,10 +85,17 @@ GArray *ov_machine_thread_counts(const OvMachine *machine)
     return counts;
 }
 
-char *ov_cpu_fingerprint(void)
+static void *read_fingerprint(void *unused G_GNUC_UNUSED)
 {
     char *lines = captured_in_file("/proc/cpuinfo", "^((model|cpu family|flags|Features|CPU ).*)$");
     return lines ? lines : g_strdup(g_get_host_name());
+}
+
+/* Once, for the kernel is slow to list many processors. */
+const char *ov_cpu_fingerprint(void)
+{
+    static GOnce once = G_ONCE_INIT;
+    return g_once(&once, read_fingerprint, NULL);
 }
 
 bool ov_machine_is_real(const OvMachine *machine, const char *root, GError **error)

@@ -12,7 +12,10 @@ OvMachine *ov_machine_describe(const OvTopology *topology, double cpu_quota);
 GArray *ov_machine_thread_counts(const OvMachine *machine);
 
 /* Text that differs between processors for which -march=native may differ. */
-char *ov_cpu_fingerprint(void);
+const char *ov_cpu_fingerprint(void);
+
+/* Those NAME=VALUE of our environment that match a regular expression. */
+GStrv ov_inherited_settings(const char *pattern);
 
 /* Fails if this process runs under a user-mode emulator, where no time says anything about speed.
  * Kernels before 6.1 do not let that be seen. `root` holds proc/: "/" but in tests. */

@@ -71,10 +71,23 @@ static OvTopology *describe(hwloc_topology_t tree)
     return topology;
 }
 
+/* Its plugins find only devices, and loading them takes longer than all the rest. The user's
+ * programs must not inherit the setting. */
+static bool start_without_plugins(hwloc_topology_t *tree)
+{
+    const char *variable = "HWLOC_PLUGINS_PATH";
+    bool is_ours = !g_getenv(variable) && g_setenv(variable, "", FALSE);
+    bool started = hwloc_topology_init(tree) == 0;
+    if (is_ours) {
+        g_unsetenv(variable);
+    }
+    return started;
+}
+
 OvTopology *ov_topology_load(const char *synthetic, GError **error)
 {
     hwloc_topology_t tree = NULL;
-    if (hwloc_topology_init(&tree) != 0) {
+    if (!start_without_plugins(&tree)) {
         ov_fail_errno(error, "hwloc cannot start");
         return NULL;
     }

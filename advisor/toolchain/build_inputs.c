@@ -12,15 +12,11 @@ static const char COMPILER_VARIABLES[] =
 
 char *ov_command_key(const OvCompiler *compiler, char *command, char *context)
 {
-    g_autofree char *cpu = ov_cpu_fingerprint();
     g_auto(GStrv) parts = NULL;
-    ov_words_extend(&parts, OV_WORDS(command, context, compiler->banner, cpu));
-    g_auto(GStrv) environment = g_get_environ();
-    for (char **setting = environment; *setting; setting++) {
-        if (g_regex_match_simple(COMPILER_VARIABLES, *setting, G_REGEX_RAW, 0)) {
-            ov_words_add(&parts, *setting);
-        }
-    }
+    ov_words_extend(&parts,
+                    OV_WORDS(command, context, compiler->banner, (char *)ov_cpu_fingerprint()));
+    g_auto(GStrv) settings = ov_inherited_settings(COMPILER_VARIABLES);
+    ov_words_extend(&parts, settings);
     g_autofree char *all = ov_words_quote(parts);
     return g_compute_checksum_for_string(G_CHECKSUM_SHA256, all, -1);
 }
@@ -31,24 +27,36 @@ static char *path_from(const char *directory, const char *name)
     return g_path_is_absolute(name) ? g_strdup(name) : g_build_filename(directory, name, NULL);
 }
 
-static bool names_source(char *const *flags, const char *directory)
+GStrv ov_files_named_by(char *const *flags, const char *working_directory)
 {
+    GStrv files = g_new0(char *, 1);
     for (; flags && *flags; flags++) {
-        g_autofree char *path = path_from(directory, *flags);
-        bool is_source = ov_language_of(path) != OV_LANGUAGE_COUNT ||
-                         g_regex_match_simple("\\.[sS]$", path, G_REGEX_RAW, 0);
-        if (is_source && g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
-            return true;
+        const char *equals = **flags == '-' ? strchr(*flags, '=') : NULL;
+        g_autofree char *path =
+            path_from(working_directory, equals ? equals + 1 : *flags + (**flags == '@'));
+        if (g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
+            ov_words_add(&files, path);
         }
     }
-    return false;
+    return files;
+}
+
+static GStrv files_in_flags(const OvBuild *build)
+{
+    g_auto(GStrv) flags = g_strdupv(build->workload->ldflags);
+    ov_words_extend(&flags, build->flags);
+    return ov_files_named_by(flags, build->workload->directory);
 }
 
 bool ov_build_has_stray_source(const OvBuild *build)
 {
-    const OvWorkload *workload = build->workload;
-    return names_source(build->flags, workload->directory) ||
-           names_source(workload->ldflags, workload->directory);
+    g_auto(GStrv) files = files_in_flags(build);
+    char **file = files;
+    while (*file && ov_language_of(*file) == OV_LANGUAGE_COUNT &&
+           !g_regex_match_simple("\\.[sS]$", *file, G_REGEX_RAW, 0)) {
+        file++;
+    }
+    return *file != NULL;
 }
 
 /* Each study's overlay has another root. */
@@ -163,9 +171,8 @@ GStrv ov_build_inputs(const OvBuild *build, const char *directory)
                         OV_WORDS(*source, driver ? driver : build->compiler->drivers[language]));
         ov_words_extend(&inputs, included);
     }
-    for (char *const *flag = build->flags; *flag; flag++) {
-        ov_words_extend(&inputs, **flag == '@' ? OV_WORDS(*flag + 1) : NULL);
-    }
+    g_auto(GStrv) named = files_in_flags(build);
+    ov_words_extend(&inputs, named);
     for (char **input = inputs; *input; input++) {
         g_autofree char *name = *input;
         g_autofree char *path = path_from(workload->directory, name);

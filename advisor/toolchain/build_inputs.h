@@ -3,6 +3,9 @@
 
 #include "toolchain/builder.h"
 
+/* The files that flags name by themselves, after "@" or after "=", as -fprofile-use=FILE does. */
+GStrv ov_files_named_by(char *const *flags, const char *working_directory);
+
 /* Whether a source hides among the flags, so that no make rule lists what it includes. */
 bool ov_build_has_stray_source(const OvBuild *build);
 

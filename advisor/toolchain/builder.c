@@ -301,9 +301,6 @@ bool ov_builder_build(const OvBuilder *builder, OvBuild *builds, size_t count, d
         g_free(progress[i].directory);
         g_free(progress[i].key);
     }
-    if (builder->cache) {
-        ov_cache_trim(builder->cache, OV_CACHE_MAX_BYTES);
-    }
     if (batch.error) {
         g_propagate_error(prepared ? error : NULL, batch.error);
     }

@@ -5,6 +5,7 @@
 #include "base/words.h"
 #include "binary/module.h"
 #include "vectorization/remark.h"
+#include "vectorization/reuse.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -110,6 +111,10 @@ static bool compile(OvCompilation *compilation, char *driver, RemarkStyle style,
     add_flags(compilation, compilation->flags, &argv);
     ov_words_extend(&argv, OV_WORDS("-g", "-w", "-c", compilation->unit->source, "-o"));
     ov_words_addf(&argv, "%s/unit.o", directory);
+    if (style != STYLE_SILENT && compilation->cache && !is_fortran(compilation)) {
+        ov_words_extend(&argv, OV_WORDS("-MD", "-MF"));
+        ov_words_addf(&argv, "%s/" OV_COMPILATION_RULE, directory);
+    }
     if (style == STYLE_GCC) {
         ov_words_add(&argv, "-g2");
         ov_words_addf(&argv, "-fopt-info-loop-optimized-missed=%s/summary", directory);
@@ -262,6 +267,15 @@ bool ov_compile_for_remarks(OvCompilation *compilation, GError **error)
     if (format) {
         style = g_str_equal(format, "gcc") ? STYLE_GCC : STYLE_LLVM;
     }
+    g_autofree char *key = style == STYLE_SILENT ? NULL : ov_compilation_key(compilation, driver);
+    char **files =
+        style == STYLE_GCC ? OV_WORDS("unit", "summary", "dump") : OV_WORDS("unit", "record");
+    if (key && ov_compilation_recall(compilation, key, files)) {
+        compilation->remarks = read_remarks(compilation, style);
+        compilation->binary = path_of(compilation, "unit");
+        return true;
+    }
+    gint64 started_us = g_get_real_time();
     bool compiled = false;
     if (!compile(compilation, driver, style, &compiled, error)) {
         return false;
@@ -277,7 +291,11 @@ bool ov_compile_for_remarks(OvCompilation *compilation, GError **error)
         return true;
     }
     compilation->remarks = read_remarks(compilation, style);
-    return link_alone(compilation, driver, error);
+    bool going = link_alone(compilation, driver, error);
+    if (key && compilation->binary && compilation->remarks) {
+        ov_compilation_keep(compilation, key, driver, files, started_us);
+    }
+    return going;
 }
 
 void ov_compilation_clear(OvCompilation *compilation)

@@ -12,6 +12,7 @@ typedef struct {
     const char *directory; /* empty; all is written here */
     const char *modules;   /* the directory that Fortran modules are written to and read from */
     gint64 deadline_us;    /* monotonic */
+    const char *cache;     /* the builder's; NULL for none */
 
     char *binary;       /* linked, but not to be run; NULL after a failure or out of time */
     char *failure;      /* the compiler's words */

@@ -24,6 +24,7 @@ typedef struct {
 
 typedef struct {
     OvHost *host;
+    const char *cache;
     gint64 deadline_us;
     GHashTable *statements;
     GHashTable *wanted, *innermost; /* sets of statements */
@@ -47,9 +48,9 @@ static GHashTable *find_copies(const Batch *batch, Task *task, char *const *flag
     if (!directory) {
         return NULL;
     }
-    g_auto(
-        OvCompilation) compilation = {batch->host, task->unit,    task->question->compiler, flags,
-                                 directory,   task->modules, batch->deadline_us};
+    g_auto(OvCompilation) compilation = {
+        batch->host, task->unit,    task->question->compiler, flags,
+        directory,   task->modules, batch->deadline_us,       batch->cache};
     OvCycleModel model = {batch->host, batch->cycle_tool, model_cpu,
                           0,           directory,         batch->deadline_us};
     GHashTable *copies = NULL;
@@ -287,8 +288,8 @@ bool ov_judge_loops(const OvBuilder *builder, const GPtrArray *units,
         return true;
     }
     double allowed_s = fmin(timeout_s, 1e6);
-    g_auto(
-        Batch) batch = {builder->host, g_get_monotonic_time() + (gint64)(allowed_s * G_USEC_PER_SEC)};
+    g_auto(Batch) batch = {builder->host, builder->cache,
+                   g_get_monotonic_time() + (gint64)(allowed_s * G_USEC_PER_SEC)};
     prepare_batch(&batch, loops);
     g_autoptr(GPtrArray) module_directories = g_ptr_array_new_with_free_func(remove_directory);
     g_autoptr(GArray) tasks = g_array_new(false, false, sizeof(Task));

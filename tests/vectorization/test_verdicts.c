@@ -302,6 +302,32 @@ static void leaves_unknown_what_it_cannot_see(void **state)
     assert_contains(((OvWarning *)late.warnings->pdata[0])->message, "time ran out");
 }
 
+static void expect_through_cache(Fixture *fixture, const OvCompiler *compiler, double timeout_s,
+                                 OvLoopCode code, OvBlocker blocker)
+{
+    g_auto(Case) judged = case_new();
+    case_add(&judged, "shift.c", NULL);
+    assert_true(ov_judge_loops(&(OvBuilder){fixture->host, "cache", 1}, judged.units,
+                               &(OvVectorQuestion){compiler, TUNED}, 1, judged.loops, timeout_s,
+                               judged.warnings, NULL));
+    expect(&judged, "@shift", 0, code, blocker);
+}
+
+/* With no time to compile, only the cache can give a verdict. */
+static void reuses_a_compilation_until_a_header_changes(void **state)
+{
+    write_file("shift.c", "#include \"step.h\"\nvoid f(float *a, int n) {\n"
+                          " for (int i = 1; i < n; i++) /* @shift */\n a[i] *= a[i - STEP];\n}\n");
+    for (char **family = OV_WORDS("gcc", "clang"); *family; family++) {
+        g_autoptr(OvCompiler) compiler = open_family(*state, *family, OV_LANGUAGE_C);
+        write_file("step.h", "#define STEP 1\n");
+        expect_through_cache(*state, compiler, 300, OV_CODE_SCALAR, OV_BLOCKER_DEPENDENCE);
+        expect_through_cache(*state, compiler, 0, OV_CODE_SCALAR, OV_BLOCKER_DEPENDENCE);
+        write_file("step.h", "#define STEP 0\n");
+        expect_through_cache(*state, compiler, 0, OV_CODE_UNKNOWN, OV_BLOCKER_NONE);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -312,6 +338,7 @@ int main(void)
         fixture_test(judges_fortran_with_modules),
         fixture_test(goes_by_instructions_without_remarks),
         fixture_test(takes_loops_from_macros_and_a_subset),
+        fixture_test(reuses_a_compilation_until_a_header_changes),
         fixture_test(leaves_unknown_what_it_cannot_see),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
