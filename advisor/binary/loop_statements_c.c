@@ -10,6 +10,7 @@ typedef struct {
     bool shares_work;
     int collapses;
     int partner; /* for an opening bracket, the index of the closing one; else its own */
+    int expression_end, statement_end;
 } Token;
 
 static bool is_word_character(char c)
@@ -17,12 +18,12 @@ static bool is_word_character(char c)
     return g_ascii_isalnum(c) || c == '_';
 }
 
-/* Past the end of a line and those that continue it. */
-static const char *skip_line(const char *at)
+/* To the first `stop` or end of a line that no backslash escapes. */
+static const char *skip_to(const char *at, char stop)
 {
-    for (; *at && *at != '\n'; at++) {
+    for (; *at && *at != stop && *at != '\n'; at++) {
         if (at[0] == '\\' && at[1]) {
-            at += at[1] == '\r' && at[2] ? 2 : 1;
+            at += at[1] == '\r' && at[2] == '\n' ? 2 : 1;
         }
     }
     return at;
@@ -36,11 +37,8 @@ static const char *skip_past(const char *at, const char *end_mark)
 
 static const char *skip_literal(const char *at)
 {
-    char quote = *at++;
-    for (; *at && *at != quote && *at != '\n'; at++) {
-        at += at[0] == '\\' && at[1];
-    }
-    return at + (*at == quote);
+    const char *end = skip_to(at + 1, *at);
+    return end + (*end == *at);
 }
 
 static const char *skip_token(const char *at)
@@ -88,7 +86,7 @@ static GArray *read_tokens(const char *text)
             if (*at == '#' && !directive_line && is_openmp_directive(at)) {
                 directive_line = line;
             }
-            end = skip_line(at);
+            end = skip_to(at, '\n');
             if (*at == '#' && directive_line) {
                 shares_work |= hands_out_chunks(at, end - at);
                 collapses += ov_directive_collapses(at, end - at);
@@ -138,28 +136,39 @@ static int partner(const GArray *tokens, int index)
 /* The index of the last token of the statement that starts at `at`. */
 static int statement_end(const GArray *tokens, int at)
 {
-    while (is(tokens, at, "for") || is(tokens, at, "while") || is(tokens, at, "switch") ||
-           is(tokens, at, "if")) {
+    return at < (int)tokens->len ? g_array_index(tokens, Token, at).statement_end : at;
+}
+
+/* The first ; or } from `at` on that is in no bracket. */
+static int expression_end(const GArray *tokens, int at)
+{
+    return at < (int)tokens->len ? g_array_index(tokens, Token, at).expression_end : at;
+}
+
+static int find_statement_end(const GArray *tokens, int at)
+{
+    if (is(tokens, at, "for") || is(tokens, at, "while") || is(tokens, at, "switch") ||
+        is(tokens, at, "if")) {
         int body = partner(tokens, at + 1 + is(tokens, at + 1, "constexpr")) + 1;
-        if (is(tokens, at, "if")) {
-            int end = statement_end(tokens, body);
-            if (!is(tokens, end + 1, "else")) {
-                return end;
-            }
-            body = end + 2;
-        }
-        at = body;
+        int end = statement_end(tokens, body);
+        bool has_else = is(tokens, at, "if") && is(tokens, end + 1, "else");
+        return has_else ? statement_end(tokens, end + 2) : end;
     }
     if (is(tokens, at, "{")) {
         return partner(tokens, at);
     }
-    if (is(tokens, at, "do")) {
-        at = statement_end(tokens, at + 1) + 1;
+    return expression_end(tokens, is(tokens, at, "do") ? statement_end(tokens, at + 1) + 1 : at);
+}
+
+/* Backwards, so that each end follows from known ones, however deep the nesting. */
+static void find_ends(GArray *tokens)
+{
+    for (int i = (int)tokens->len; i-- > 0;) {
+        Token *token = &g_array_index(tokens, Token, i);
+        token->expression_end =
+            strchr(";}", token->text[0]) ? i : expression_end(tokens, token->partner + 1);
+        token->statement_end = find_statement_end(tokens, i);
     }
-    while (at < (int)tokens->len && !is(tokens, at, ";") && !is(tokens, at, "}")) {
-        at = partner(tokens, at) + 1;
-    }
-    return at;
 }
 
 static int line_of(const GArray *tokens, int index)
@@ -171,6 +180,7 @@ GArray *ov_loop_statements_of_c(const char *text)
 {
     g_autoptr(GArray) tokens = read_tokens(text);
     pair_brackets((Token *)tokens->data, (int)tokens->len);
+    find_ends(tokens);
     g_autofree bool *closes_do = g_new0(bool, tokens->len + 1);
     GArray *loops = g_array_new(false, false, sizeof(OvLoopStatement));
     for (int i = 0; i < (int)tokens->len; i++) {

@@ -47,6 +47,21 @@ static void finds_the_loops_of_c(G_GNUC_UNUSED void **state)
     assert_loops(ov_loop_statements_of_c(saved), expected);
 }
 
+static void a_continued_string_holds_no_loop(G_GNUC_UNUSED void **state)
+{
+    g_autofree char *saved = as_saved_on_windows("puts(\"run \\\nfor a while\");\nfor (;;);\n");
+    assert_loops(ov_loop_statements_of_c(saved), "3-3");
+}
+
+static void any_depth_of_nesting_is_read(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(GString) text = g_string_new("for (;;)\n");
+    for (int i = 0; i < 200000; i++) {
+        g_string_append(text, "if (a)\n");
+    }
+    assert_loops(ov_loop_statements_of_c(g_string_append(text, "f();\n")->str), "1-200002");
+}
+
 static void finds_the_loops_of_fortran(G_GNUC_UNUSED void **state)
 {
     const char *text = "double precision done ! note: do i = 1, n\n"
@@ -137,6 +152,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(finds_the_loops_of_c),
+        cmocka_unit_test(a_continued_string_holds_no_loop),
+        cmocka_unit_test(any_depth_of_nesting_is_read),
         cmocka_unit_test(finds_the_loops_of_fortran),
         cmocka_unit_test(names_in_clauses_are_no_keywords),
         fixture_test(tells_the_form_of_fortran_by_its_ending),

@@ -59,11 +59,11 @@ static int count_lines(const char *from, const char *to)
     return count;
 }
 
-static int lines_until(const GRegex *regex, const char *text)
+static int lines_until(const GRegex *regex, const char *text, gssize length)
 {
     g_autoptr(GMatchInfo) match = NULL;
     int start = 0;
-    if (g_regex_match(regex, text, 0, &match)) {
+    if (g_regex_match_full(regex, text, length, 0, 0, &match, NULL)) {
         g_match_info_fetch_pos(match, 0, &start, NULL);
     }
     return count_lines(text, text + start);
@@ -79,6 +79,8 @@ GArray *ov_directives_parse(const char *text)
     g_autoptr(GMatchInfo) match = NULL;
     int line = 1;
     int counted = 0;
+    int end_line = 0; /* of the function that holds the last directive */
+    gssize length = (gssize)strlen(text);
     for (g_regex_match(directive, text, 0, &match); g_match_info_matches(match);
          g_match_info_next(match, NULL)) {
         int start = 0;
@@ -90,7 +92,10 @@ GArray *ov_directives_parse(const char *text)
             g_regex_replace_literal(comment, text + start, end - start, 0, " ", 0, NULL);
         OvDirective found = {.line = line,
                              .last_line = line + count_lines(text + start, text + end)};
-        found.function_end = found.last_line + lines_until(function_end, text + end);
+        if (end_line <= found.last_line) {
+            end_line = found.last_line + lines_until(function_end, text + end, length - end);
+        }
+        found.function_end = end_line;
         add_directive(directives, words, found);
     }
     return directives;
