@@ -124,7 +124,7 @@ static bool is_checksum(const OvText *text, const OvToken *token)
     const char *word = text->bytes + token->start;
     return token->length >= SHORTEST_CHECKSUM &&
            strspn(word, "0123456789abcdefABCDEFx") >= token->length &&
-           strcspn(word, "0123456789") < token->length;
+           strspn(word, "abcdefABCDEFx") < token->length;
 }
 
 /* "PASSED", "answer: yes", "9f86d081" */

@@ -17,7 +17,9 @@ static const double SMALL_RESIDUAL = 1e-6; /* the round-off of single precision 
 
 double ov_relative_difference(double expected, double got)
 {
-    return expected == got ? 0 : fabs(expected - got) / fmax(fabs(expected), fabs(got));
+    double size = fmax(fabs(expected), fabs(got));
+    double gap = fabs(expected - got); /* may overflow */
+    return expected == got ? 0 : isinf(gap) ? fabs(expected / size - got / size) : gap / size;
 }
 
 static bool is_residual_noise(double expected, double got, double largest_result)
