@@ -13,7 +13,7 @@ GBytes *ov_report_file_read(const char *path, GError **error)
     bool exists = stat(path, &status) == 0;
     if (exists && (!S_ISREG(status.st_mode) || status.st_size > LARGEST_BYTES)) {
         ov_fail(error, OV_ERROR_DATA,
-                "%s is not a plain file of at most 64 MB; save the table in a file of its own",
+                "%s is not a plain file of at most 64 MiB; save the table in a file of its own",
                 path);
     } else if (!exists || !g_file_get_contents(path, &bytes, &length, NULL)) {
         ov_fail_errno(error, "cannot read %s", path);
@@ -60,7 +60,7 @@ bool ov_csv_read(const char *folder, const char *name, const char *title, char *
             "%s has no column \"%s\"; copy the file again from the experiment, or remove it", path,
             title);
     }
-    if (!text || !check_figures(*sheet, figures, error)) {
+    if (!text || !ov_sheet_check_size(*sheet, error) || !check_figures(*sheet, figures, error)) {
         g_prefix_error(error, "%s: ", path);
         return false;
     }

@@ -102,6 +102,18 @@ static OvTrial *read_table(const char *folder, const char *name, char *const *ca
     return g_ptr_array_steal_index(runs, 0);
 }
 
+static guint hash_loop(const void *loop)
+{
+    return (guint)((const OvRow *)loop)->id;
+}
+
+static gboolean is_same_loop(const void *one, const void *other)
+{
+    const OvRow *a = one;
+    const OvRow *b = other;
+    return a->id == b->id && g_strcmp0(a->module, b->module) == 0;
+}
+
 /* Only expert_loops.csv has the vector figures, and only of innermost loops. */
 static bool add_loops(const RunFiles *files, OvProfile *profile, GError **error)
 {
@@ -113,14 +125,16 @@ static bool add_loops(const RunFiles *files, OvProfile *profile, GError **error)
     }
     const GPtrArray *experts = analysed->profile->loops;
     const GPtrArray *loops = sampled->profile->loops->len > 0 ? sampled->profile->loops : experts;
+    g_autoptr(GHashTable) expert_of = g_hash_table_new(hash_loop, is_same_loop);
+    for (guint i = 0; i < experts->len; i++) {
+        g_hash_table_add(expert_of, experts->pdata[i]);
+    }
     for (guint i = 0; i < loops->len; i++) {
         OvRow *loop = ov_row_copy(loops->pdata[i]);
-        for (guint k = 0; k < experts->len; k++) {
-            const OvRow *expert = experts->pdata[k];
-            if (expert->id == loop->id && g_strcmp0(expert->module, loop->module) == 0) {
-                loop->vector_ratio = expert->vector_ratio;
-                loop->vector_use = expert->vector_use;
-            }
+        const OvRow *expert = g_hash_table_lookup(expert_of, loop);
+        if (expert) {
+            loop->vector_ratio = expert->vector_ratio;
+            loop->vector_use = expert->vector_use;
         }
         g_ptr_array_add(profile->loops, loop);
     }

@@ -331,6 +331,9 @@ OvLayout *ov_layout_find(const char *text, GError **error)
         ov_fail(error, OV_ERROR_DATA, "%s", why_no_table(text));
         return NULL;
     }
+    if (!ov_sheet_check_size(layout->sheet, error)) {
+        return NULL;
+    }
     guint names_row = find_run_names(layout->sheet);
     layout->first_row = names_row + 1;
     bool found = (names_row ? read_stacked_header : read_plain_header)(layout, &titles, error) &&

@@ -3,6 +3,7 @@
 #include "base/words.h"
 #include "import/layout.h"
 #include "import/tree.h"
+#include "model/soundness.h"
 #include "profile/category.h"
 
 #include <string.h>
@@ -218,7 +219,11 @@ static bool read_row(Reader *reader, const OvSheetRow *cells, GError **error)
             row->inclusive_coverage = row->coverage;
         }
     } else if (label.is_loop) {
-        ov_tree_add_loop(reader->tree, &label, row);
+        if (!ov_tree_add_loop(reader->tree, &label, row)) {
+            return ov_fail(error, OV_ERROR_DATA,
+                           "line %ld has a loop inside more than %d others; remove repeated rows",
+                           cells->line, OV_DEEPEST_LOOP);
+        }
     } else {
         long id = id_of(reader, cells, OV_COLUMN_FUNCTION_ID);
         row->name = function_name(label.name, row->module);

@@ -8,6 +8,12 @@
 static const char DIGITS[] = "0123456789";
 static const double LARGEST_FIGURE = 1e15;
 
+enum {
+    MOST_ROWS = 200000,
+    MOST_COLUMNS = 4096,
+    LONGEST_FIGURE_BYTES = 100,
+};
+
 char *ov_sheet_decode(const char *bytes, size_t length, GError **error)
 {
     bool wide =
@@ -151,7 +157,7 @@ static OvSheet *split_at(const char *text, char separator, OvHeaderTest is_heade
     OvSheet *sheet = g_new0(OvSheet, 1);
     sheet->rows = g_array_new(FALSE, FALSE, sizeof(OvSheetRow));
     g_array_set_clear_func(sheet->rows, clear_row);
-    for (long line = 1; *text;) {
+    for (long line = 1; *text && sheet->rows->len <= MOST_ROWS;) {
         OvSheetRow row = {line};
         const char *end = read_row(text, separator, &row);
         for (end += *end == '\n'; text < end; text++) {
@@ -184,6 +190,20 @@ void ov_sheet_free(OvSheet *sheet)
         g_array_unref(sheet->rows);
         g_free(sheet);
     }
+}
+
+bool ov_sheet_check_size(const OvSheet *sheet, GError **error)
+{
+    for (guint i = 0; i < sheet->rows->len; i++) {
+        const OvSheetRow *row = ov_sheet_row(sheet, i);
+        if (i == MOST_ROWS || row->count > MOST_COLUMNS) {
+            return ov_fail(error, OV_ERROR_DATA,
+                           "line %ld is past the limit of %d rows and %d columns; keep the hottest "
+                           "rows, and fewer runs",
+                           row->line, MOST_ROWS, MOST_COLUMNS);
+        }
+    }
+    return true;
 }
 
 const OvSheetRow *ov_sheet_row(const OvSheet *sheet, guint index)
@@ -256,7 +276,8 @@ bool ov_sheet_number(const OvSheet *sheet, const OvSheetRow *row, int column, do
         decimal = sheet->has_decimal_commas ? ',' : '.';
     }
     char *end = NULL;
-    double figure = spell_plainly(number, decimal) ? g_ascii_strtod(number->str, &end) : NAN;
+    bool is_plain = number->len <= LONGEST_FIGURE_BYTES && spell_plainly(number, decimal);
+    double figure = is_plain ? g_ascii_strtod(number->str, &end) : NAN;
     if (!end || *end || figure > LARGEST_FIGURE) {
         return ov_fail(error, OV_ERROR_DATA,
                        "line %ld, column %d: \"%s\" is not a figure; save the table again from "

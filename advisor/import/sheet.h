@@ -25,6 +25,9 @@ OvSheet *ov_sheet_split(const char *text, OvHeaderTest is_header, const void *da
 void ov_sheet_free(OvSheet *sheet);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OvSheet, ov_sheet_free)
 
+/* Fails for more rows or columns than a report has. Such a sheet may be cut short. */
+bool ov_sheet_check_size(const OvSheet *sheet, GError **error);
+
 const OvSheetRow *ov_sheet_row(const OvSheet *sheet, guint index);
 
 /* "" for a column that the row lacks, or a negative one. */

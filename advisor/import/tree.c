@@ -1,6 +1,7 @@
 #include "import/tree.h"
 
 #include "import/sheet.h"
+#include "model/soundness.h"
 
 #include <string.h>
 
@@ -91,7 +92,7 @@ static bool holds(const OpenLoop *outer, const OvRow *loop)
             outer->row->line <= loop->line && loop->end_line <= outer->row->end_line);
 }
 
-void ov_tree_add_loop(OvTree *tree, const OvNodeLabel *label, OvRow *loop)
+bool ov_tree_add_loop(OvTree *tree, const OvNodeLabel *label, OvRow *loop)
 {
     loop->id = ov_count_of(g_ascii_strtod(label->name + strlen(LOOP), NULL));
     ov_tree_place(tree, label->name, loop);
@@ -104,6 +105,9 @@ void ov_tree_add_loop(OvTree *tree, const OvNodeLabel *label, OvRow *loop)
     GArray *open = tree->open;
     while (open->len > 0 && !holds(&g_array_index(open, OpenLoop, open->len - 1), loop)) {
         g_array_set_size(open, open->len - 1);
+    }
+    if (open->len > OV_DEEPEST_LOOP) {
+        return false;
     }
     bool is_summed = isnan(loop->inclusive_coverage);
     if (is_summed && (label->is_open || label->is_innermost)) {
@@ -119,4 +123,5 @@ void ov_tree_add_loop(OvTree *tree, const OvNodeLabel *label, OvRow *loop)
         OpenLoop entry = {loop, true, strstr(label->name, "[...]") != NULL, is_summed};
         g_array_append_val(open, entry);
     }
+    return true;
 }

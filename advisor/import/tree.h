@@ -26,6 +26,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(OvNodeLabel, ov_node_label_clear)
 void ov_tree_place(const OvTree *tree, const char *text, OvRow *row);
 
 /* Rows are added in the page's order, and must outlive the tree. A loop gets its id, place,
- * function and parent, and its coverage counts towards the loops around it. */
+ * function and parent, and its coverage counts towards the loops around it; false if those are
+ * more than OV_DEEPEST_LOOP. */
 void ov_tree_add_function(OvTree *tree, const OvRow *function);
-void ov_tree_add_loop(OvTree *tree, const OvNodeLabel *label, OvRow *loop);
+bool ov_tree_add_loop(OvTree *tree, const OvNodeLabel *label, OvRow *loop);

@@ -1,7 +1,5 @@
 #include "model/record_json.h"
 
-#include "base/words.h"
-
 #include <string.h>
 
 static json_t *text_to_json(const char *text)
@@ -92,24 +90,28 @@ bool ov_json_is_empty(const json_t *value)
 
 static bool words_from_json(const json_t *array, GStrv *words)
 {
-    for (size_t i = 0; i < json_array_size(array); i++) {
-        const char *word = json_string_value(json_array_get(array, i));
-        if (!word) {
+    size_t count = json_array_size(array);
+    *words = count > 0 ? g_new0(char *, count + 1) : NULL;
+    for (size_t i = 0; i < count; i++) {
+        (*words)[i] = g_strdup(json_string_value(json_array_get(array, i)));
+        if (!(*words)[i]) {
             return false;
         }
-        ov_words_add(words, word);
     }
     return json_is_array(array);
 }
 
 static bool settings_from_json(json_t *object, GStrv *settings)
 {
-    for (void *item = json_object_iter(object); item; item = json_object_iter_next(object, item)) {
+    size_t count = json_object_size(object);
+    char **next = *settings = count > 0 ? g_new0(char *, count + 1) : NULL;
+    for (void *item = json_object_iter(object); next && item;
+         item = json_object_iter_next(object, item)) {
         const char *value = json_string_value(json_object_iter_value(item));
         if (!value) {
             return false;
         }
-        ov_words_addf(settings, "%s=%s", json_object_iter_key(item), value);
+        *next++ = g_strconcat(json_object_iter_key(item), "=", value, NULL);
     }
     return json_is_object(object);
 }

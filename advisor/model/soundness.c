@@ -1,9 +1,5 @@
 #include "model/soundness.h"
 
-enum {
-    DEEPEST_LOOP = 200,
-};
-
 static bool require(bool holds, const char *fault, GError **error)
 {
     return holds || ov_fail(error, OV_ERROR_DATA, "%s", fault);
@@ -46,7 +42,7 @@ static bool check_loops(const GPtrArray *loops, GError **error)
         const OvRow *loop = loops->pdata[i];
         for (int depth = 0; loop->parent >= 0; depth++) {
             loop = g_hash_table_lookup(by_id, &loop->parent);
-            if (!loop || depth > DEEPEST_LOOP) {
+            if (!loop || depth == OV_DEEPEST_LOOP) {
                 return require(false, "a loop's \"parent\" is no loop around it", error);
             }
         }

@@ -3,6 +3,7 @@
 #include "support/support.h"
 
 #include <glib/gstdio.h>
+#include <unistd.h>
 
 static void write_run(const char *run, const char *profiled_s)
 {
@@ -126,8 +127,11 @@ static void a_fault_names_its_file(void **state G_GNUC_UNUSED)
     write_file("xp/shared/run_0/local_vars.csv", "something else\n");
     assert_refused("xp", "local_vars.csv has no column \"metric\"");
     assert_int_equal(g_remove("xp/shared/run_0/local_vars.csv"), 0);
-    write_file("xp/shared/lprof_npsu_run_0/lprof_functions.csv", "");
+    const char *functions = "xp/shared/lprof_npsu_run_0/lprof_functions.csv";
+    write_file(functions, "");
     assert_refused("xp", "lprof_functions.csv lists no function");
+    assert_int_equal(truncate(functions, (64 << 20) + 1), 0);
+    assert_refused("xp", "lprof_functions.csv is not a plain file of at most 64 MiB");
 }
 
 int main(void)

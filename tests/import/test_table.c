@@ -1,6 +1,7 @@
 /* Function and loop tables, in all the ways that they are saved. */
 #include "import/study.h"
 #include "model/record_json.h"
+#include "model/soundness.h"
 #include "support/support.h"
 
 #include <string.h>
@@ -280,6 +281,37 @@ static void a_bad_table_gets_its_cause(void **state G_GNUC_UNUSED)
     }
 }
 
+/* `head`, `part` so many times, and `tail`. NULL for no `cause` of refusal. */
+static void assert_repeats(const char *head, const char *part, int count, const char *tail,
+                           const char *cause)
+{
+    g_autoptr(GString) text = g_string_new(head);
+    for (int i = 0; i < count; i++) {
+        g_string_append(text, part);
+    }
+    g_string_append(text, tail);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(OvStudy) study = ov_imported_table("table", text->str, text->len, &error);
+    if (cause) {
+        assert_null(study);
+        assert_contains(error->message, cause);
+    } else {
+        assert_true(study && ov_study_is_sound(study, NULL));
+    }
+}
+
+static void sizes_past_the_limits_are_refused(void **state G_GNUC_UNUSED)
+{
+    const char *head = HEADER "| f | a | 100 | 9 |\n";
+    const char *loop = "| ►Loop 1 - a.c:1-2+ | | 0 | 0 |\n";
+    assert_repeats(head, loop, 201, "", NULL);
+    assert_repeats(head, loop, 202, "", "line 204 has a loop inside more than 200 others");
+    assert_repeats(head, "a\n", 199999, "", "line 200001 is past the limit of 200000 rows");
+    assert_repeats("Name|Coverage|Time", "|1", 4093, "\nf|100|9\n", NULL);
+    assert_repeats("Name|Coverage|Time", "|1", 4094, "\nf|100|9\n", "and 4096 columns");
+    assert_repeats(HEADER "| f | a | 100 | 0", " 000", 30, " |\n", "is not a figure");
+}
+
 enum {
     COLUMNS = 11, /* of TREE */
 };
@@ -399,6 +431,7 @@ int main(void)
         cmocka_unit_test(a_part_of_a_table_leaves_the_rest_unknown),
         cmocka_unit_test(thousands_are_told_from_decimals),
         cmocka_unit_test(a_bad_table_gets_its_cause),
+        cmocka_unit_test(sizes_past_the_limits_are_refused),
         cmocka_unit_test(any_way_of_saving_gives_the_same_study),
         cmocka_unit_test(damage_gives_a_message_or_a_sound_study),
     };
