@@ -1,7 +1,6 @@
 /* A loop's counter, its bounds and its trip count. */
 #include "source/facts/core/motion.h"
 #include "source/facts/core/timeline.h"
-#include "source/facts/core/usage.h"
 #include "source/facts/core/value.h"
 
 static OvOperator mirrored(OvOperator op)

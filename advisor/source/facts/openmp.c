@@ -2,7 +2,6 @@
 
 #include "base/words.h"
 #include "source/facts/core/effects.h"
-#include "source/facts/core/library.h"
 
 #include <string.h>
 

@@ -1,5 +1,4 @@
 /* The variables that a loop hands from one iteration to the next. */
-#include "source/facts/core/timeline.h"
 #include "source/facts/core/update.h"
 #include "source/facts/core/usage.h"
 #include "source/facts/core/value.h"

@@ -1,9 +1,6 @@
 /* Statements that fold a value into a place. */
 #include "source/facts/core/update.h"
 
-#include "base/words.h"
-#include "source/facts/core/library.h"
-
 const char *ov_reduce_operator_name(OvReduceOperator op)
 {
     static const char *const NAMES[] = {"+", "*", "min", "max", "&", "|", "^", "&&", "||"};

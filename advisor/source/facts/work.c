@@ -1,6 +1,5 @@
 #include "source/facts/work.h"
 
-#include "source/facts/core/library.h"
 #include "source/facts/core/motion.h"
 
 #include <string.h>

@@ -1,6 +1,5 @@
 #include "source/patch/uses.h"
 
-#include "base/words.h"
 #include "source/facts/calls.h"
 #include "source/tokens.h"
 

@@ -4,7 +4,6 @@
 #include "source/facts/core/conflict.h"
 #include "source/facts/core/effects.h"
 #include "source/facts/core/library.h"
-#include "source/facts/core/timeline.h"
 #include "source/facts/core/usage.h"
 #include "source/facts/core/value.h"
 

@@ -3,7 +3,6 @@
 #include "base/words.h"
 #include "source/facts/core/effects.h"
 #include "source/facts/core/library.h"
-#include "source/facts/core/usage.h"
 
 #include <string.h>
 

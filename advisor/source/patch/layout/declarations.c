@@ -1,6 +1,5 @@
 #include "source/patch/layout/includes.h"
 #include "source/patch/layout/soa.h"
-#include "source/patch/uses.h"
 #include "source/tokens.h"
 
 #include <string.h>

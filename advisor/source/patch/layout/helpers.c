@@ -3,7 +3,6 @@
 #include "base/words.h"
 #include "source/patch/layout/soa.h"
 #include "source/patch/layout/templates.h"
-#include "source/patch/uses.h"
 #include "source/tokens.h"
 
 #include <string.h>

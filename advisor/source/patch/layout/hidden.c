@@ -1,7 +1,6 @@
 #include "source/patch/layout/soa.h"
 
 #include "base/words.h"
-#include "source/patch/uses.h"
 #include "source/tokens.h"
 
 #include <string.h>

@@ -1,5 +1,4 @@
 #include "source/patch/layout/soa.h"
-#include "source/patch/uses.h"
 
 const OvType *ov_soa_held_type(const OvSymbol *symbol)
 {

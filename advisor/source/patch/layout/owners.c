@@ -1,5 +1,4 @@
 #include "source/patch/layout/soa.h"
-#include "source/patch/uses.h"
 #include "source/tokens.h"
 
 /* A holder that is a field of `type`, at any depth; else NULL. */

@@ -3,7 +3,6 @@
 #include "source/facts/accesses.h"
 #include "source/facts/calls.h"
 #include "source/patch/layout/nest.h"
-#include "source/patch/layout/parts.h"
 #include "source/patch/loops/checks.h"
 #include "source/patch/uses.h"
 #include "source/tokens.h"

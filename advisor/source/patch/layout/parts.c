@@ -1,7 +1,6 @@
 #include "source/patch/layout/parts.h"
 
 #include "source/forms.h"
-#include "source/patch/uses.h"
 #include "source/tokens.h"
 
 #include <string.h>

@@ -1,6 +1,5 @@
 /* A pointer or iterator that walks a whole array in one loop becomes that loop's index. */
 #include "source/patch/layout/soa.h"
-#include "source/patch/uses.h"
 #include "source/tokens.h"
 
 typedef struct {

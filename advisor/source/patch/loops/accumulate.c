@@ -1,7 +1,6 @@
 #include "source/patch/loops/accumulate.h"
 
 #include "base/words.h"
-#include "source/facts/calls.h"
 #include "source/facts/openmp.h"
 #include "source/patch/loops/checks.h"
 #include "source/patch/loops/lines.h"

@@ -1,7 +1,6 @@
 #include "source/patch/loops/exclusive.h"
 
 #include "source/facts/calls.h"
-#include "source/patch/loops/checks.h"
 #include "source/patch/loops/overlap.h"
 
 typedef struct {

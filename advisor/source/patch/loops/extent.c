@@ -1,7 +1,6 @@
 #include "source/patch/loops/extent.h"
 
 #include "source/facts/calls.h"
-#include "source/patch/loops/checks.h"
 #include "source/patch/loops/overlap.h"
 #include "source/patch/uses.h"
 #include "source/tokens.h"

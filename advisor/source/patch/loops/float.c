@@ -1,6 +1,6 @@
 /* Keeps arithmetic on floats in single precision, where only literals and functions widen it. */
-#include "base/words.h"
-#include "source/patch/loops/checks.h"
+#include "source/patch/loops/kinds.h"
+#include "source/tokens.h"
 
 #include <float.h>
 #include <math.h>

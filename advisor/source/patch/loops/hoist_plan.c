@@ -1,10 +1,7 @@
 #include "source/patch/loops/hoist_plan.h"
 
 #include "source/facts/calls.h"
-#include "source/facts/openmp.h"
-#include "source/patch/loops/checks.h"
-#include "source/patch/loops/overlap.h"
-#include "source/patch/uses.h"
+#include "source/tokens.h"
 
 static bool is_pure(const OvSourceFacts *facts, const OvNode *code)
 {

@@ -1,9 +1,7 @@
 #include "source/patch/loops/overlap.h"
 
-#include "base/words.h"
 #include "source/facts/calls.h"
 #include "source/patch/loops/checks.h"
-#include "source/patch/uses.h"
 
 enum {
     MOST_STEPS = 2000,

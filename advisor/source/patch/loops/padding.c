@@ -1,5 +1,4 @@
 /* Against false sharing: a local sum in place of a thread's slot, or slots a cache line apart. */
-#include "base/words.h"
 #include "source/facts/calls.h"
 #include "source/facts/openmp.h"
 #include "source/patch/loops/accumulate.h"

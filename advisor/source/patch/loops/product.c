@@ -1,7 +1,6 @@
 /* The interchange of a matrix product. If the outer loop's iterations are independent, any order
  * that keeps the steps of each in sequence computes the same, to the last bit. */
 #include "base/words.h"
-#include "source/facts/openmp.h"
 #include "source/patch/loops/checks.h"
 #include "source/patch/loops/clauses.h"
 #include "source/patch/loops/independence.h"

@@ -3,10 +3,8 @@
 #include "source/facts/calls.h"
 #include "source/facts/openmp.h"
 #include "source/patch/loops/accumulate.h"
-#include "source/patch/loops/checks.h"
 #include "source/patch/loops/extent.h"
 #include "source/patch/loops/lines.h"
-#include "source/patch/loops/overlap.h"
 #include "source/patch/loops/reduction.h"
 #include "source/patch/uses.h"
 
