@@ -15,10 +15,10 @@ static void assert_directives(const char *text, const char *expected)
     g_autofree char *crlf = g_strjoinv("\r\n", lines);
     g_autofree char *from_windows = g_strconcat("\xef\xbb\xbf", crlf, NULL);
     for (char **saved = OV_WORDS((char *)text, from_windows); *saved; saved++) {
-        g_autoptr(GArray) directives = ov_directives_parse(*saved);
+        g_autoptr(GArray) directives = ov_pragmas_parse(*saved);
         g_autoptr(GString) found = g_string_new("");
         for (guint i = 0; i < directives->len; i++) {
-            const OvDirective *directive = &g_array_index(directives, OvDirective, i);
+            const OvPragma *directive = &g_array_index(directives, OvPragma, i);
             g_string_append_printf(found, "%s %d-%d%s; ", NAMES[g_bit_nth_lsf(directive->kind, -1)],
                                    directive->line, directive->last_line,
                                    directive->nowait ? " nowait" : "");

@@ -13,13 +13,13 @@ static const char COMMENT[] = "//[^\\n]*|/\\*.*?\\*/|!(?!\\$omp)[^\\n]*";
 
 static const struct {
     const char *pattern;
-    OvDirectiveKind kind;
+    OvPragmaKind kind;
 } KINDS[] = {
-    {"^([\\s\\\\]|target|teams|distribute)*parallel", OV_DIRECTIVE_PARALLEL},
-    {"^[\\s\\\\]*barrier\\b", OV_DIRECTIVE_BARRIER},
-    {"^[\\s\\\\]*(end\\s*)?(for|do|loop|scope|workshare)\\b", OV_DIRECTIVE_LOOP},
-    {"^[\\s\\\\]*(end\\s*)?single\\b", OV_DIRECTIVE_SINGLE},
-    {"^[\\s\\\\]*(end\\s*)?sections\\b", OV_DIRECTIVE_SECTIONS},
+    {"^([\\s\\\\]|target|teams|distribute)*parallel", OV_PRAGMA_PARALLEL},
+    {"^[\\s\\\\]*barrier\\b", OV_PRAGMA_BARRIER},
+    {"^[\\s\\\\]*(end\\s*)?(for|do|loop|scope|workshare)\\b", OV_PRAGMA_LOOP},
+    {"^[\\s\\\\]*(end\\s*)?single\\b", OV_PRAGMA_SINGLE},
+    {"^[\\s\\\\]*(end\\s*)?sections\\b", OV_PRAGMA_SECTIONS},
 };
 
 static bool matches(const char *pattern, const char *words)
@@ -27,7 +27,7 @@ static bool matches(const char *pattern, const char *words)
     return g_regex_match_simple(pattern, words, G_REGEX_RAW | G_REGEX_CASELESS, 0);
 }
 
-static void add_directive(GArray *directives, const char *words, OvDirective directive)
+static void add_directive(GArray *directives, const char *words, OvPragma directive)
 {
     directive.nowait = matches("\\bnowait\\b", words);
     for (size_t i = 0; !directive.kind && i < G_N_ELEMENTS(KINDS); i++) {
@@ -42,7 +42,7 @@ static void add_directive(GArray *directives, const char *words, OvDirective dir
     }
     /* Fortran has nowait on the closing directive. */
     for (guint i = directives->len; directive.nowait && i-- > 0;) {
-        OvDirective *opening = &g_array_index(directives, OvDirective, i);
+        OvPragma *opening = &g_array_index(directives, OvPragma, i);
         if (opening->kind == directive.kind) {
             opening->nowait = true;
             break;
@@ -69,9 +69,9 @@ static int lines_until(const GRegex *regex, const char *text, gssize length)
     return count_lines(text, text + start);
 }
 
-GArray *ov_directives_parse(const char *text)
+GArray *ov_pragmas_parse(const char *text)
 {
-    GArray *directives = g_array_new(false, false, sizeof(OvDirective));
+    GArray *directives = g_array_new(false, false, sizeof(OvPragma));
     GRegexCompileFlags flags = G_REGEX_RAW | G_REGEX_CASELESS | G_REGEX_NEWLINE_LF;
     g_autoptr(GRegex) directive = g_regex_new(DIRECTIVE, flags | G_REGEX_MULTILINE, 0, NULL);
     g_autoptr(GRegex) function_end = g_regex_new(FUNCTION_END, flags | G_REGEX_MULTILINE, 0, NULL);
@@ -90,8 +90,7 @@ GArray *ov_directives_parse(const char *text)
         counted = start;
         g_autofree char *words =
             g_regex_replace_literal(comment, text + start, end - start, 0, " ", 0, NULL);
-        OvDirective found = {.line = line,
-                             .last_line = line + count_lines(text + start, text + end)};
+        OvPragma found = {.line = line, .last_line = line + count_lines(text + start, text + end)};
         if (end_line <= found.last_line) {
             end_line = found.last_line + lines_until(function_end, text + end, length - end);
         }
@@ -101,10 +100,10 @@ GArray *ov_directives_parse(const char *text)
     return directives;
 }
 
-const OvDirective *ov_directive_at(const GArray *directives, int line)
+const OvPragma *ov_pragma_at(const GArray *directives, int line)
 {
     for (guint i = 0; i < directives->len; i++) {
-        const OvDirective *directive = &g_array_index(directives, OvDirective, i);
+        const OvPragma *directive = &g_array_index(directives, OvPragma, i);
         if (directive->line <= line && line <= directive->last_line) {
             return directive;
         }
@@ -112,24 +111,24 @@ const OvDirective *ov_directive_at(const GArray *directives, int line)
     return NULL;
 }
 
-const OvDirective *ov_directive_before(const GArray *directives, int line, int first_line)
+const OvPragma *ov_pragma_before(const GArray *directives, int line, int first_line)
 {
     for (guint i = directives->len; i-- > 0;) {
-        const OvDirective *directive = &g_array_index(directives, OvDirective, i);
+        const OvPragma *directive = &g_array_index(directives, OvPragma, i);
         if (directive->line > line || directive->nowait) {
             continue;
         }
-        bool is_ours = directive->kind != OV_DIRECTIVE_PARALLEL && directive->line >= first_line;
+        bool is_ours = directive->kind != OV_PRAGMA_PARALLEL && directive->line >= first_line;
         return is_ours ? directive : NULL;
     }
     return NULL;
 }
 
-const OvDirective *ov_directive_after(const GArray *directives, int line, unsigned kinds)
+const OvPragma *ov_pragma_after(const GArray *directives, int line, unsigned kinds)
 {
     for (guint i = 0; i < directives->len; i++) {
-        const OvDirective *directive = &g_array_index(directives, OvDirective, i);
-        if (directive->line > line && directive->kind == OV_DIRECTIVE_PARALLEL) {
+        const OvPragma *directive = &g_array_index(directives, OvPragma, i);
+        if (directive->line > line && directive->kind == OV_PRAGMA_PARALLEL) {
             break;
         }
         if (directive->line > line && !directive->nowait && (directive->kind & kinds)) {

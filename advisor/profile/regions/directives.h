@@ -5,27 +5,27 @@
 #include <stdbool.h>
 
 typedef enum {
-    OV_DIRECTIVE_PARALLEL = 1 << 0,
-    OV_DIRECTIVE_BARRIER = 1 << 1,
-    OV_DIRECTIVE_LOOP = 1 << 2, /* and Fortran's "workshare" */
-    OV_DIRECTIVE_SINGLE = 1 << 3,
-    OV_DIRECTIVE_SECTIONS = 1 << 4,
-} OvDirectiveKind;
+    OV_PRAGMA_PARALLEL = 1 << 0,
+    OV_PRAGMA_BARRIER = 1 << 1,
+    OV_PRAGMA_LOOP = 1 << 2, /* and Fortran's "workshare" */
+    OV_PRAGMA_SINGLE = 1 << 3,
+    OV_PRAGMA_SECTIONS = 1 << 4,
+} OvPragmaKind;
 
 typedef struct {
-    OvDirectiveKind kind;
+    OvPragmaKind kind;
     int line, last_line;
     int function_end; /* where the function seems to end, going by the layout of the text */
     bool nowait;
-} OvDirective;
+} OvPragma;
 
-/* OvDirective in source order. The text may be in any encoding that extends ASCII. */
-GArray *ov_directives_parse(const char *text);
+/* OvPragma in source order. The text may be in any encoding that extends ASCII. */
+GArray *ov_pragmas_parse(const char *text);
 
 /* The one written on `line`, or NULL. */
-const OvDirective *ov_directive_at(const GArray *directives, int line);
+const OvPragma *ov_pragma_at(const GArray *directives, int line);
 
 /* The nearest that ends in a barrier, or NULL. Neither looks past a "parallel". The first looks
  * from `line` back to `first_line`, the second below `line` for one of `kinds`. */
-const OvDirective *ov_directive_before(const GArray *directives, int line, int first_line);
-const OvDirective *ov_directive_after(const GArray *directives, int line, unsigned kinds);
+const OvPragma *ov_pragma_before(const GArray *directives, int line, int first_line);
+const OvPragma *ov_pragma_after(const GArray *directives, int line, unsigned kinds);

@@ -54,7 +54,7 @@ static const GArray *directives_in(OvLocator *locator, const char *path)
             g_file_get_contents(path, &text, NULL, NULL);
         }
         g_hash_table_insert(locator->directives, g_strdup(path),
-                            ov_directives_parse(text ? text : ""));
+                            ov_pragmas_parse(text ? text : ""));
     }
     return g_hash_table_lookup(locator->directives, path);
 }
@@ -74,8 +74,7 @@ OvRegion *ov_locate_region(OvLocator *locator, const OvCheckedSite *site)
     OvSourceLine source =
         function->start == address ? function->source : ov_module_place(module, address).user;
     if (source.file && source.line > 0) {
-        const OvDirective *pragma =
-            ov_directive_at(directives_in(locator, source.file), source.line);
+        const OvPragma *pragma = ov_pragma_at(directives_in(locator, source.file), source.line);
         region->file = g_strdup(source.file);
         region->line = pragma ? pragma->line : source.line;
     }
@@ -122,8 +121,8 @@ static Hint hint_at_call(OvLocator *locator, OvModule *module, uint64_t address,
     g_autoptr(GArray) chain = ov_module_inline_chain(module, address);
     for (guint depth = chain->len; depth > 1; depth--) {
         OvSourceLine source = g_array_index(chain, OvSourceLine, depth - 1);
-        const OvDirective *directive =
-            source.file ? ov_directive_before(directives_in(locator, source.file), source.line, 0)
+        const OvPragma *directive =
+            source.file ? ov_pragma_before(directives_in(locator, source.file), source.line, 0)
                         : NULL;
         if (!is_inherited || (directive && source.line <= directive->function_end)) {
             return (Hint){source, 0, is_inherited};
@@ -151,41 +150,40 @@ static Hint find_hint(OvLocator *locator, const OvCheckedSite *site)
 
 /* A run of "single" and "sections" can all show the same line from above them. Picks the one that
  * follows the barrier just passed. */
-static const OvDirective *next_in_run(const GArray *directives, int line, int previous_line,
-                                      OvDirectiveKind kind)
+static const OvPragma *next_in_run(const GArray *directives, int line, int previous_line,
+                                   OvPragmaKind kind)
 {
-    const OvDirective *next = ov_directive_after(directives, line, ~0U);
+    const OvPragma *next = ov_pragma_after(directives, line, ~0U);
     while (next && next->line <= previous_line &&
-           (next->kind & (OV_DIRECTIVE_SINGLE | OV_DIRECTIVE_SECTIONS))) {
-        next = ov_directive_after(directives, next->last_line, ~0U);
+           (next->kind & (OV_PRAGMA_SINGLE | OV_PRAGMA_SECTIONS))) {
+        next = ov_pragma_after(directives, next->last_line, ~0U);
     }
     if (next && next->kind == kind) {
         return next;
     }
     /* The barrier just passed stands further down, in the previous round of a loop. */
-    const OvDirective *before = ov_directive_before(directives, line, 0);
-    return before && before->kind == kind ? before : ov_directive_after(directives, line, kind);
+    const OvPragma *before = ov_pragma_before(directives, line, 0);
+    return before && before->kind == kind ? before : ov_pragma_after(directives, line, kind);
 }
 
 /* gcc gives a closing call the line of whatever precedes it in the binary. For a loop that is the
  * loop's body. The bodies of "single" and "sections" are often laid out elsewhere, which leaves a
  * line from above the construct. */
-static const OvDirective *infer_directive(const GArray *directives, const Hint *hint,
-                                          OvSiteKind kind, int previous_line)
+static const OvPragma *infer_directive(const GArray *directives, const Hint *hint, OvSiteKind kind,
+                                       int previous_line)
 {
     int line = hint->source.line;
-    const OvDirective *before = ov_directive_before(directives, line, hint->function_line);
+    const OvPragma *before = ov_pragma_before(directives, line, hint->function_line);
     bool is_new = before && before->line > previous_line;
-    const OvDirective *after = NULL;
-    if (kind == OV_SITE_GOMP_LOOP && !(before && before->kind == OV_DIRECTIVE_LOOP)) {
-        after = ov_directive_after(directives, line, OV_DIRECTIVE_LOOP);
-    } else if (kind == OV_SITE_GOMP_SECTIONS &&
-               !(is_new && before->kind == OV_DIRECTIVE_SECTIONS)) {
-        after = next_in_run(directives, line, previous_line, OV_DIRECTIVE_SECTIONS);
+    const OvPragma *after = NULL;
+    if (kind == OV_SITE_GOMP_LOOP && !(before && before->kind == OV_PRAGMA_LOOP)) {
+        after = ov_pragma_after(directives, line, OV_PRAGMA_LOOP);
+    } else if (kind == OV_SITE_GOMP_SECTIONS && !(is_new && before->kind == OV_PRAGMA_SECTIONS)) {
+        after = next_in_run(directives, line, previous_line, OV_PRAGMA_SECTIONS);
     } else if (kind == OV_SITE_GOMP_AFTER_SINGLE && !is_new) {
-        after = next_in_run(directives, line, previous_line, OV_DIRECTIVE_SINGLE);
+        after = next_in_run(directives, line, previous_line, OV_PRAGMA_SINGLE);
     } else if (!before) {
-        after = ov_directive_after(directives, line, ~0U);
+        after = ov_pragma_after(directives, line, ~0U);
     }
     return after ? after : before;
 }
@@ -215,7 +213,7 @@ OvBarrier *ov_locate_barrier(OvLocator *locator, const OvCheckedSite *site, cons
         return barrier;
     }
     const GArray *directives = directives_in(locator, hint.source.file);
-    const OvDirective *directive = ov_directive_at(directives, hint.source.line);
+    const OvPragma *directive = ov_pragma_at(directives, hint.source.line);
     if (hint.is_inherited && !(directive && barrier->kind == OV_BARRIER_RUNTIME)) {
         bool follows = previous && previous->kind != OV_BARRIER_RUNTIME &&
                        g_strcmp0(previous->file, hint.source.file) == 0;
@@ -225,7 +223,7 @@ OvBarrier *ov_locate_barrier(OvLocator *locator, const OvCheckedSite *site, cons
     barrier->file = g_strdup(hint.source.file);
     barrier->line = directive ? directive->line : hint.source.line;
     if (directive && barrier->kind == OV_BARRIER_UNSPECIFIED) {
-        bool is_explicit = directive->kind == OV_DIRECTIVE_BARRIER;
+        bool is_explicit = directive->kind == OV_PRAGMA_BARRIER;
         barrier->kind = is_explicit ? OV_BARRIER_EXPLICIT : OV_BARRIER_WORKSHARE;
     }
     return barrier;
