@@ -181,6 +181,10 @@ static bool check_given(const OvSubcommand *command, const OvOptions *options, G
                        most > 0 ? "one" : "no", options->operands[most]);
     }
     bool compares_stored = command == &ov_compare_command && ov_operands_are_ids(options);
+    if (options->program.arguments && (compares_stored || command == &ov_bench_command)) {
+        return ov_fail(error, OV_ERROR_USAGE, "no program of yours is run here; leave out -- %s",
+                       options->program.arguments[0]);
+    }
     for (const OvOption *option = OPTIONS; option < OPTIONS + G_N_ELEMENTS(OPTIONS); option++) {
         if (!ov_option_is_given(options, option)) {
             continue;

@@ -57,6 +57,8 @@ static void what_a_command_cannot_use_is_refused(void **state)
                    OV_WORDS("wrap", "-q", "--", "make"));
     assert_refused(*state, 2, "stored studies", "leave out --compiler",
                    OV_WORDS("compare", "1", "2", "--compiler", "gcc"));
+    assert_refused(*state, 2, "no program of yours", "leave out -- nbody",
+                   OV_WORDS("bench", "--dry-run", "--", "nbody"));
     assert_refused(*state, 2, "takes one argument", "leave out 2", OV_WORDS("apply", "1", "2"));
     assert_refused(*state, 2, "takes no argument", "leave out gcc", OV_WORDS("doctor", "gcc"));
     assert_refused(*state, 2, "\"last\"", "whole number", OV_WORDS("report", "last"));
