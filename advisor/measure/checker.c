@@ -12,8 +12,12 @@
 #include <string.h>
 #include <sys/stat.h>
 
-/* What the texts of the reference run may take together; later files are kept as digests. */
-#define MEMORY_BUDGET_BYTES (192L << 20)
+/* For the texts of the reference run and one of a later run. What does not fit is kept as a digest.
+ */
+#define MEMORY_BUDGET_BYTES (200L << 20)
+
+/* A later run may print a little more. */
+static const double GROWTH = 1.1;
 
 /* Reading more after each run would take minutes. */
 #define MOST_FILE_BYTES (16L << 30)
@@ -35,7 +39,7 @@ struct OvChecker {
     GPtrArray *places; /* Place; standard output first */
     GStrv arguments;
     long threads;
-    gsize used_bytes;
+    double used_bytes, largest_bytes; /* of the references' texts */
     bool files_vary;
     char *variation;
 };
@@ -123,18 +127,22 @@ static bool add_place(OvChecker *checker, const char *name, const char *path,
     place->name = g_strdup(name);
     place->name_varies =
         name && ov_vocabulary_is_recent(checker->reader.vocabulary, name, strlen(name));
-    gsize most_bytes = checker->used_bytes < MEMORY_BUDGET_BYTES ? OV_TEXT_MAX_BYTES : 0;
-    if (!ov_content_load(&place->content, path, most_bytes, error)) {
+    double free_bytes = MEMORY_BUDGET_BYTES - checker->used_bytes;
+    gsize room = (gsize)fmax(
+        1, fmin(free_bytes / (1 + GROWTH), free_bytes - (GROWTH * checker->largest_bytes)));
+    if (!ov_content_load(&place->content, path, MIN(room, OV_TEXT_MAX_BYTES), error)) {
         return false;
     }
+    checker->reader.most_memory = room;
     OvText *text = read_text(checker, &place->content, output);
     if (text) {
-        checker->used_bytes += place->content.size + (text->tokens->len * sizeof(OvToken)) +
-                               (text->lines->len * sizeof(OvLine));
+        checker->used_bytes += (double)ov_text_memory(text);
+        checker->largest_bytes = fmax(checker->largest_bytes, (double)ov_text_memory(text));
         place->reference = ov_reference_new(text, place_name(place), checker->tolerance);
     } else {
         ov_content_shrink(&place->content);
     }
+    checker->reader.most_memory = (gsize)(MEMORY_BUDGET_BYTES - checker->used_bytes);
     summarize(checker, place);
     return true;
 }

@@ -103,6 +103,22 @@ static void compares_huge_text_by_digest(void **state)
     assert_match(checker, OV_WORDS(huge), OV_MATCH_DIFFERENT, "byte for byte");
 }
 
+static void leaves_room_for_the_text_of_a_later_run(void **state)
+{
+    g_autofree char *fields = g_strnfill(1900000, ',');
+    for (size_t i = 0; fields[i]; i += 2) {
+        fields[i] = ';'; /* a repeated symbol would be one field */
+    }
+    g_autofree char *large = g_strconcat(fields, "\n1.0000000", NULL);
+    g_autofree char *close = g_strconcat(fields, "\n1.0000001", NULL);
+    g_autoptr(OvChecker) checker = ov_checker_new(NAN, NULL, NULL);
+    learn(checker, OV_WORDS("", "a", large, "b", large, "c", "1.0000000"));
+    assert_match(checker, OV_WORDS("", "a", close, "b", large, "c", "1.0000001"),
+                 OV_MATCH_WITHIN_TOLERANCE, NULL);
+    assert_match(checker, OV_WORDS("", "a", large, "b", close, "c", "1.0000000"),
+                 OV_MATCH_DIFFERENT, "b differs; it is binary or large");
+}
+
 static void says_which_binary_file_varies(void **state)
 {
     g_autoptr(OvChecker) checker = ov_checker_new(NAN, NULL, NULL);
@@ -202,6 +218,7 @@ int main(void)
         fixture_test(matches_names_that_change_between_runs),
         fixture_test(takes_no_log_for_a_result),
         fixture_test(compares_huge_text_by_digest),
+        fixture_test(leaves_room_for_the_text_of_a_later_run),
         fixture_test(says_which_binary_file_varies),
         fixture_test(ignores_lines_and_files),
         fixture_test(trusts_a_value_more_with_every_repeat),

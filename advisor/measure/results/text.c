@@ -107,6 +107,19 @@ static GBytes *without_colours(const char *bytes)
     return g_bytes_new_take(plain, strlen(plain));
 }
 
+gsize ov_text_memory(const OvText *text)
+{
+    return g_bytes_get_size(text->content) + (text->tokens->len * sizeof(OvToken)) +
+           ((text->lines->len + text->ignored->len) * sizeof(OvLine)) +
+           (text->columns->len * sizeof(OvColumn));
+}
+
+static bool is_too_large(const OvReader *reader, const OvText *text)
+{
+    return text->tokens->len + text->ignored->len > OV_TEXT_MAX_FIELDS ||
+           (reader->most_memory > 0 && ov_text_memory(text) > reader->most_memory);
+}
+
 OvText *ov_text_read(const OvReader *reader, GBytes *content, long threads, long ranks,
                      double wall_s)
 {
@@ -143,7 +156,7 @@ OvText *ov_text_read(const OvReader *reader, GBytes *content, long threads, long
         } else if (line.end > line.start) {
             add_line(reader, text, line);
         }
-        if (text->tokens->len + text->ignored->len > OV_TEXT_MAX_FIELDS) {
+        if (is_too_large(reader, text)) {
             return NULL;
         }
         line_break += bytes[line_break] == '\r' && bytes[line_break + 1] == '\n';
@@ -152,7 +165,7 @@ OvText *ov_text_read(const OvReader *reader, GBytes *content, long threads, long
         line.start = line_break + 1;
     }
     ov_labels_apply(text, reader->vocabulary);
-    return g_steal_pointer(&text);
+    return is_too_large(reader, text) ? NULL : g_steal_pointer(&text);
 }
 
 void ov_text_free(OvText *text)

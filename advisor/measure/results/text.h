@@ -53,13 +53,18 @@ typedef struct {
     OvVocabulary *vocabulary;
     GPtrArray *ignore;  /* GRegex */
     bool decimal_comma; /* the locale that programs inherit has one */
+    gsize most_memory;  /* as ov_text_memory counts it; 0 for no limit */
 } OvReader;
 
-/* A NUL must follow `content`. Returns NULL if it is binary or has too many fields. */
+/* A NUL must follow `content`. Returns NULL if it is binary, or takes too many fields or
+ * too much memory. */
 OvText *ov_text_read(const OvReader *reader, GBytes *content, long threads, long ranks,
                      double wall_s);
 void ov_text_free(OvText *text);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OvText, ov_text_free)
+
+/* In bytes, with its content. */
+gsize ov_text_memory(const OvText *text);
 
 static inline OvLine *ov_text_line(const OvText *text, guint index)
 {
