@@ -48,6 +48,7 @@ char *ov_text_file_read(const char *path, gsize *length, GError **error)
     }
     if (g_str_has_prefix(bytes, "\xff\xfe") || g_str_has_prefix(bytes, "\xfe\xff")) {
         char *text = g_convert(bytes, (gssize)*length, "UTF-8", "UTF-16", NULL, length, NULL);
+        *length = text ? *length : 0;
         return text ? text : g_strdup("");
     }
     size_t mark = ov_byte_order_mark_length(bytes);

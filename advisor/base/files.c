@@ -1,5 +1,6 @@
 #include "base/files.h"
 
+#include <elf.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
@@ -58,6 +59,18 @@ char *ov_file_digest(const char *path, GChecksumType type, GError **error)
         fclose(file);
     }
     return whole ? g_strdup(g_checksum_get_string(checksum)) : NULL;
+}
+
+bool ov_file_is_elf(const char *path)
+{
+    char magic[SELFMAG];
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK); /* it may be a pipe */
+    if (fd < 0) {
+        return false;
+    }
+    bool is_elf = pread(fd, magic, SELFMAG, 0) == SELFMAG && memcmp(magic, ELFMAG, SELFMAG) == 0;
+    close(fd);
+    return is_elf;
 }
 
 bool ov_directory_make(const char *path, GError **error)

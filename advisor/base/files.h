@@ -9,6 +9,9 @@ bool ov_file_copy(const char *from, const char *to, GError **error);
 /* In hexadecimal. Holds little of the file in memory at a time. */
 char *ov_file_digest(const char *path, GChecksumType type, GError **error);
 
+/* Whether it starts as a program, a library or an object file does. */
+bool ov_file_is_elf(const char *path);
+
 /* Creates a directory and its parents, for this user alone. */
 bool ov_directory_make(const char *path, GError **error);
 

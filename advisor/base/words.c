@@ -70,17 +70,21 @@ void ov_words_addf(GStrv *words, const char *format, ...)
 
 void ov_words_extend(GStrv *words, char *const *more)
 {
-    for (; more && *more; more++) {
-        ov_words_add(words, *more);
+    size_t added = ov_words_count(more);
+    if (added > 0) {
+        size_t count = ov_words_count(*words);
+        *words = g_renew(char *, *words, count + added + 1);
+        for (size_t i = 0; i <= added; i++) {
+            (*words)[count + i] = g_strdup(more[i]);
+        }
     }
 }
 
 /* What spelled_by_printf writes. */
 static const char BY_PRINTF[] = "\"\\$\\(printf '((?:[\\w/. ]|\\\\[0-3][0-7]{2})*)'\\)(\\n*)\"";
 
-static gboolean requote(const GMatchInfo *match, GString *text, void *unused)
+static gboolean requote(const GMatchInfo *match, GString *text, void *unused G_GNUC_UNUSED)
 {
-    (void)unused;
     g_autofree char *spelled = g_match_info_expand_references(match, "\\1\\2", NULL);
     g_autofree char *word = g_strcompress(spelled);
     g_autofree char *quoted = g_shell_quote(word);

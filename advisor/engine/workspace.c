@@ -103,7 +103,7 @@ static bool prepare_program(OvWorkspace *workspace, GError **error)
         }
         study->target = g_strdup(workspace->target->cpu->name);
     }
-    workspace->toolchain = ov_toolchain_find_around(
+    workspace->toolchain = ov_toolchain_find(
         workspace->host, study->program, workspace->project ? workspace->project->driver : NULL,
         request->target ? NULL : request->compilers, study->warnings, error);
     if (workspace->toolchain) {

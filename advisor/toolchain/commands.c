@@ -25,7 +25,6 @@ GStrv ov_flags_for_language(const OvWorkload *workload, char *const *flags, OvLa
         languages += ov_workload_uses(workload, other);
     }
     GStrv words = NULL;
-
     for (; flags && *flags; flags++) {
         if (languages == 1 || suits(*flags, language)) {
             ov_words_add(&words, *flags);

@@ -323,14 +323,8 @@ static bool find_baseline(Finder *finder, char *const *names, GError **error)
     return true;
 }
 
-OvToolchain *ov_toolchain_find(OvHost *host, const OvWorkload *workload, char *const *names,
-                               GPtrArray *warnings, GError **error)
-{
-    return ov_toolchain_find_around(host, workload, NULL, names, warnings, error);
-}
-
-OvToolchain *ov_toolchain_find_around(OvHost *host, const OvWorkload *workload, const char *driver,
-                                      char *const *names, GPtrArray *warnings, GError **error)
+OvToolchain *ov_toolchain_find(OvHost *host, const OvWorkload *workload, const char *driver,
+                               char *const *names, GPtrArray *warnings, GError **error)
 {
     g_autoptr(OvToolchain) toolchain = g_new0(OvToolchain, 1);
     toolchain->owned = g_ptr_array_new_with_free_func((GDestroyNotify)ov_compiler_free);

@@ -12,13 +12,10 @@ typedef struct {
 } OvToolchain;
 
 /* `names` are drivers, paths or families. One that does not work is an error; a family that is
- * installed, was not asked for and does not work is a warning. */
-OvToolchain *ov_toolchain_find(OvHost *host, const OvWorkload *workload, char *const *names,
-                               GPtrArray *warnings, GError **error);
-
-/* The same for a project, whose build chooses the baseline's driver. */
-OvToolchain *ov_toolchain_find_around(OvHost *host, const OvWorkload *workload, const char *driver,
-                                      char *const *names, GPtrArray *warnings, GError **error);
+ * installed, was not asked for and does not work is a warning. `driver` is the baseline's, where a
+ * project's build has chosen one, and else NULL. */
+OvToolchain *ov_toolchain_find(OvHost *host, const OvWorkload *workload, const char *driver,
+                               char *const *names, GPtrArray *warnings, GError **error);
 void ov_toolchain_free(OvToolchain *toolchain);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OvToolchain, ov_toolchain_free)
 

@@ -1,13 +1,10 @@
 #include "toolchain/probe_cache.h"
 
+#include "base/files.h"
 #include "base/home.h"
 #include "base/words.h"
 #include "toolchain/build_inputs.h"
 #include "toolchain/cache.h"
-
-#include <elf.h>
-#include <stdio.h>
-#include <string.h>
 
 static const long MOST_BYTES = 16L << 20;
 #define RULE "rule"
@@ -15,18 +12,6 @@ static const long MOST_BYTES = 16L << 20;
 static char *cache_directory(void)
 {
     return ov_user_path("XDG_CACHE_HOME", ".cache", "ovadvise/probes");
-}
-
-/* What a script does may hang on any variable or file. */
-static bool is_machine_code(const char *path)
-{
-    char start[SELFMAG] = "";
-    FILE *file = fopen(path, "rbe");
-    bool is_read = file && fread(start, 1, SELFMAG, file) == SELFMAG;
-    if (file) {
-        fclose(file);
-    }
-    return is_read && memcmp(start, ELFMAG, SELFMAG) == 0;
 }
 
 static bool lists_headers(const OvProbe *probe)
@@ -37,7 +22,8 @@ static bool lists_headers(const OvProbe *probe)
 bool ov_probe_recall(OvProbe *probe, GStrv *argv)
 {
     g_autofree char *cache = cache_directory();
-    if (!cache || probe->compiler->compiles_only || !is_machine_code(**argv)) {
+    /* What a script does may hang on any variable or file. */
+    if (!cache || probe->compiler->compiles_only || !ov_file_is_elf(**argv)) {
         return false;
     }
     g_autofree char *command = ov_words_quote(*argv);

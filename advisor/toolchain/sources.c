@@ -1,10 +1,9 @@
 #include "toolchain/sources.h"
 
+#include "base/files.h"
 #include "base/words.h"
 #include "toolchain/fortran.h"
 
-#include <elf.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -82,17 +81,6 @@ static void tidy_names(OvWorkload *workload)
     }
 }
 
-static bool is_elf(const char *path)
-{
-    char magic[SELFMAG] = "";
-    FILE *file = fopen(path, "rb");
-    bool has_magic = file && fread(magic, sizeof magic, 1, file) == 1;
-    if (file) {
-        fclose(file);
-    }
-    return has_magic && memcmp(magic, ELFMAG, SELFMAG) == 0;
-}
-
 /* A pasted command may replace an earlier build, and nothing else. */
 static char *executable_name(const OvWorkload *workload)
 {
@@ -101,7 +89,7 @@ static char *executable_name(const OvWorkload *workload)
     GString *name = g_string_new(stem + strspn(stem, "-@"));
     for (;; g_string_append(name, ".bin")) {
         g_autofree char *path = g_build_filename(workload->directory, name->str, NULL);
-        if (!g_file_test(path, G_FILE_TEST_EXISTS) || is_elf(path)) {
+        if (!g_file_test(path, G_FILE_TEST_EXISTS) || ov_file_is_elf(path)) {
             return g_string_free(name, FALSE);
         }
     }

@@ -106,7 +106,7 @@ static void check_layouts(Fixture *fixture, const Layout *layouts, size_t count)
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(ov_warning_type.free);
     OvWorkload in_c = {.sources = OV_WORDS("main.c")};
     g_autoptr(
-        OvToolchain) toolchain = ov_toolchain_find(fixture->host, &in_c, NULL, warnings, &error);
+        OvToolchain) toolchain = ov_toolchain_find(fixture->host, &in_c, NULL, NULL, warnings, &error);
     assert_no_error(error);
     const GPtrArray *compilers = toolchain->searched;
     assert_true(compilers->len > 0);

@@ -12,7 +12,8 @@ static OvToolchain *find(Fixture *fixture, char *source, char *const *names)
     g_autofree char *longer = g_strconcat(fixture->directory, ":", path, NULL);
     g_autoptr(GError) error = NULL;
     g_setenv("PATH", longer, TRUE);
-    OvToolchain *toolchain = ov_toolchain_find(fixture->host, workload, names, warnings, &error);
+    OvToolchain *toolchain =
+        ov_toolchain_find(fixture->host, workload, NULL, names, warnings, &error);
     g_setenv("PATH", path, TRUE);
     assert_no_error(error);
     return toolchain;
