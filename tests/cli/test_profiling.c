@@ -122,8 +122,8 @@ static void no_scaling_is_stated_for_other_results_or_a_fixed_team(void **state)
     assert_string_equal(text_at(stored.json, "trials.1.output"), "different");
 
     g_free(run_line(*state, "gcc -fopenmp main.c -o app"));
-    g_auto(Result) fixed =
-        ovadvise(*state, "scale", "--run", "env OMP_NUM_THREADS=1 ./app", "--threads", "1,2");
+    write_script("alone", "OMP_NUM_THREADS=1 exec ./app");
+    g_auto(Result) fixed = ovadvise(*state, "scale", "--run", "./alone", "--threads", "1,2");
     assert_contains(fixed.err, "sets its own thread count");
     assert_lacks(fixed.out, "knee");
 }

@@ -35,6 +35,7 @@ OPTIONS_OF = {
              " --time --wait --wrap",
     "Open MPI": "--bind-to --map-by --tag-output",
     "gcc": "--param",
+    "configure": "--prefix",
     "tests/benchmarks/history.py": "--keep --like",
     "valgrind": "--dump-instr --tool",
 }
