@@ -4,6 +4,10 @@
 #include <llvm-c/Remarks.h>
 #include <string.h>
 
+enum {
+    LONGEST_REMARK_BYTES = 256 << 10,
+};
+
 typedef struct {
     GPtrArray *remarks;
     OvRemark *pending;         /* collects complaints until their loop is named */
@@ -151,21 +155,35 @@ static void assign_overlap_tests(const Reader *reader, guint first)
     }
 }
 
+/* Returns the size of the first remark, or 0 at a fault. LLVM's parser gets no more than that one,
+ * since on a damaged record it recurses without limit. */
+static size_t read_first(Reader *reader, const char *bytes, size_t size)
+{
+    static const char END[] = "\n...\n";
+    const char *end = memmem(bytes, MIN(size, LONGEST_REMARK_BYTES), END, strlen(END));
+    if (!end) {
+        return 0;
+    }
+    size_t length = end + strlen(END) - bytes;
+    LLVMRemarkParserRef parser = LLVMRemarkParserCreateYAML(bytes, length);
+    LLVMRemarkEntryRef entry = LLVMRemarkParserGetNext(parser);
+    if (entry) {
+        read_entry(reader, entry);
+        LLVMRemarkEntryDispose(entry);
+    }
+    LLVMRemarkParserDispose(parser);
+    return entry ? length : 0;
+}
+
 void ov_llvm_remarks_read(const char *bytes, size_t size, GPtrArray *remarks)
 {
-    if (size == 0) {
-        return;
-    }
     g_autoptr(GHashTable) overlap_tests =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_hash_table_unref);
     Reader reader = {.remarks = remarks, .overlap_tests = overlap_tests};
     guint first = remarks->len;
-    LLVMRemarkParserRef parser = LLVMRemarkParserCreateYAML(bytes, size);
-    for (LLVMRemarkEntryRef entry; (entry = LLVMRemarkParserGetNext(parser));) {
-        read_entry(&reader, entry);
-        LLVMRemarkEntryDispose(entry);
+    for (size_t at = 0, length = 1; at < size && length > 0; at += length) {
+        length = read_first(&reader, bytes + at, size - at);
     }
-    LLVMRemarkParserDispose(parser);
     ov_remark_free(reader.pending);
     assign_overlap_tests(&reader, first);
 }

@@ -87,6 +87,20 @@ static void joins_llvms_complaints_to_their_loop(void **state)
     assert_true(done->is_scalable && done->checks_overlap);
 }
 
+static void keeps_llvms_remarks_before_a_fault(void **state)
+{
+    for (char **fault = OV_WORDS("...\n", "... \n"); *fault; fault++) {
+        g_autoptr(GString) record = g_string_new(RECORD);
+        for (int i = 0; i < 500000; i++) {
+            g_string_append(record, *fault);
+        }
+        g_string_append(record, RECORD);
+        g_autoptr(GPtrArray) remarks = ov_remarks_new();
+        ov_llvm_remarks_read(record->str, record->len, remarks);
+        assert_int_equal(remarks->len, 2);
+    }
+}
+
 static char *damaged(GRand *random, const char *text)
 {
     GString *result = g_string_new(text);
@@ -127,6 +141,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(keeps_the_failure_of_gccs_first_mode),
         cmocka_unit_test(joins_llvms_complaints_to_their_loop),
+        cmocka_unit_test(keeps_llvms_remarks_before_a_fault),
         cmocka_unit_test(survives_damaged_remarks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
