@@ -2,6 +2,10 @@
 
 #include <string.h>
 
+enum {
+    LONGEST_TITLE_BYTES = 500,
+};
+
 #define SCOPE "(?:(?:inc|exc)(?:lusive|\\.)? )?"
 
 /* The titles of the pages, then those of the CSV files. A space stands for any spaces or
@@ -63,9 +67,15 @@ static void title_clear(Title *title)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Title, title_clear)
 
+/* The patterns are slow, above all on long cells. */
+static bool may_be_title(const char *cell)
+{
+    return g_ascii_isalpha(cell[0]) && strnlen(cell, LONGEST_TITLE_BYTES) < LONGEST_TITLE_BYTES;
+}
+
 static Title read_title(const Titles *titles, const char *cell)
 {
-    for (int i = 0; g_ascii_isalpha(cell[0]) && i < OV_COLUMN_COUNT; i++) {
+    for (int i = 0; may_be_title(cell) && i < OV_COLUMN_COUNT; i++) {
         g_autoptr(GMatchInfo) match = NULL;
         if (g_regex_match(titles->patterns[i], cell, 0, &match)) {
             g_autofree char *words = g_match_info_fetch(match, 1);
@@ -84,7 +94,8 @@ static Title read_title(const Titles *titles, const char *cell)
 static bool has_title(const Titles *titles, const OvSheetRow *row, OvColumn column)
 {
     for (guint i = 0; i < row->count; i++) {
-        if (g_regex_match(titles->patterns[column], row->cells[i], 0, NULL)) {
+        if (may_be_title(row->cells[i]) &&
+            g_regex_match(titles->patterns[column], row->cells[i], 0, NULL)) {
             return true;
         }
     }

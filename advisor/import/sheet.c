@@ -9,6 +9,7 @@ static const char DIGITS[] = "0123456789";
 static const double LARGEST_FIGURE = 1e15;
 
 enum {
+    LAST_HEADER_LINE = 2000,
     MOST_ROWS = 200000,
     MOST_COLUMNS = 4096,
     LONGEST_FIGURE_BYTES = 100,
@@ -158,6 +159,9 @@ static OvSheet *split_at(const char *text, char separator, OvHeaderTest is_heade
     sheet->rows = g_array_new(FALSE, FALSE, sizeof(OvSheetRow));
     g_array_set_clear_func(sheet->rows, clear_row);
     for (long line = 1; *text && sheet->rows->len <= MOST_ROWS;) {
+        if (sheet->rows->len == 0 && line > LAST_HEADER_LINE) {
+            break;
+        }
         OvSheetRow row = {line};
         const char *end = read_row(text, separator, &row);
         for (end += *end == '\n'; text < end; text++) {

@@ -20,7 +20,8 @@ typedef bool (*OvHeaderTest)(const OvSheetRow *row, const void *data);
 /* The bytes as UTF-8. Fails if they are no text. */
 char *ov_sheet_decode(const char *bytes, size_t length, GError **error);
 
-/* Splits at pipes, tabs, semicolons or commas: the first that gives a header. NULL if none does. */
+/* Splits at pipes, tabs, semicolons or commas: the first that gives a header near the top. NULL
+ * if none does. */
 OvSheet *ov_sheet_split(const char *text, OvHeaderTest is_header, const void *data);
 void ov_sheet_free(OvSheet *sheet);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OvSheet, ov_sheet_free)

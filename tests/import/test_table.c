@@ -304,6 +304,8 @@ static void sizes_past_the_limits_are_refused(void **state G_GNUC_UNUSED)
 {
     const char *head = HEADER "| f | a | 100 | 9 |\n";
     const char *loop = "| ►Loop 1 - a.c:1-2+ | | 0 | 0 |\n";
+    assert_repeats("", "a\n", 1999, head, NULL);
+    assert_repeats("", "a\n", 2000, head, "no row has the titles");
     assert_repeats(head, loop, 201, "", NULL);
     assert_repeats(head, loop, 202, "", "line 204 has a loop inside more than 200 others");
     assert_repeats(head, "a\n", 199999, "", "line 200001 is past the limit of 200000 rows");
