@@ -39,6 +39,12 @@ void write_bytes(const char *path, const void *bytes, size_t size)
         g_file_set_contents_full(path, bytes, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
 }
 
+char *with_crlf(const char *text)
+{
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    return g_strjoinv("\r\n", lines);
+}
+
 void check_figures(const OvRecordType *type, const void *record)
 {
     for (size_t i = 0; record && i < type->field_count; i++) {

@@ -19,5 +19,7 @@ OvHost *shared_host(void);
 /* Creates the parent directories too. */
 void write_bytes(const char *path, const void *bytes, size_t size);
 
+char *with_crlf(const char *text);
+
 /* No real in a record, at any depth, is infinite or negative, and no count is below OV_UNKNOWN. */
 void check_figures(const OvRecordType *type, const void *record);

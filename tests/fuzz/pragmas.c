@@ -71,8 +71,7 @@ bool fuzz_one(const char *bytes, size_t size)
 {
     g_autofree char *found = describe(*bytes, bytes + 1, size - 1);
     if (strlen(bytes) == size && !strchr(bytes, '\r')) {
-        g_auto(GStrv) lines = g_strsplit(bytes + 1, "\n", -1);
-        g_autofree char *from_windows = g_strjoinv("\r\n", lines);
+        g_autofree char *from_windows = with_crlf(bytes + 1);
         g_autofree char *again = describe(*bytes, from_windows, strlen(from_windows));
         g_assert_cmpstr(found, ==, again);
     }

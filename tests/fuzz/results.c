@@ -82,8 +82,8 @@ static void check_verdicts(const Case *test, const OvReference *reference)
     g_assert_cmpint(judge(test, reference, FIRST_RUN, itself), ==, OV_MATCH_IDENTICAL);
 
     OvMatch match = judge(test, reference, VARIANT, output_of(test->outputs, VARIANT, 12345));
-    GString *from_windows = output_of(test->outputs, VARIANT, 12345);
-    g_string_replace(from_windows, "\n", "\r\n", 0);
+    g_autofree char *with_returns = with_crlf(test->outputs);
+    GString *from_windows = output_of(with_returns, VARIANT, 12345);
     g_assert_cmpint(judge(test, reference, VARIANT, from_windows), ==, match);
 
     if (!reference->variation && match != OV_MATCH_DIFFERENT) {

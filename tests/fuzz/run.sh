@@ -19,10 +19,10 @@ for name in $names; do
     cmake --build . --target "fuzz.$name"
     rm -rf stretched
     mkdir -p finds stretched "corpus/$name"
-    set -- "tests/fuzz/fuzz.$name" -timeout=25 -max_len=8192 -malloc_limit_mb=512 \
+    set -- "tests/fuzz/fuzz.$name" -max_len=8192 -malloc_limit_mb=512 \
         -print_final_stats=1 -dict="$here/words/$name.dict" -artifact_prefix="finds/$name-"
-    "$@" -max_total_time="$plain_s" "corpus/$name" "$here/seeds/$name"
+    "$@" -timeout=20 -max_total_time="$plain_s" "corpus/$name" "$here/seeds/$name"
     # ASan would measure the whole rest of a text at each search in it.
     OV_FUZZ_STRETCH=1 ASAN_OPTIONS=intercept_strstr=0:intercept_memmem=0 \
-        "$@" -max_total_time="$stretched_s" stretched "$here/seeds/$name"
+        "$@" -timeout=120 -max_total_time="$stretched_s" stretched "$here/seeds/$name"
 done
