@@ -326,8 +326,7 @@ bool ov_is_written(const OvNode *node)
             ov_is_library_call(
                 parent,
                 "push_back emplace_back pop_back resize reserve assign insert erase clear")) ||
-           (ov_is_library_call(parent, "operator= operator>>") &&
-            node->index == (parent->symbol->name[sizeof "operator" - 1] == '>')) ||
+           ov_is_library_call(parent, node->index == 0 ? "operator=" : "operator>>") ||
            (parent->op == OV_OP_ADDRESS && is_call(parent->parent) && !ov_parameter_for(parent));
 }
 

@@ -53,6 +53,7 @@ static bool variable_varies(const OvSourceFacts *facts, const OvSymbol *variable
         if (!ov_node_is_target(use) || !ov_node_within(use, scope)) {
             continue;
         }
+        const OvNode *value = use->parent->kind == OV_NODE_ASSIGN ? use->parent->children[1] : NULL;
         /* Set from the thread's number, or under a test of it. */
         for (const OvNode *part = use->parent; part && part != scope; part = part->parent) {
             const OvNode *cause = part == use->parent        ? part
@@ -62,7 +63,6 @@ static bool variable_varies(const OvSourceFacts *facts, const OvSymbol *variable
                 return true;
             }
         }
-        const OvNode *value = use->parent->kind == OV_NODE_ASSIGN ? use->parent->children[1] : NULL;
         bool is_setup = !ov_construct_around(use, "for");
         if (value && is_setup && !ov_use_within(variable, value) &&
             varies_by_thread(facts, value, scope, depth + 1)) {
