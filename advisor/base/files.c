@@ -21,11 +21,13 @@ static bool send_all(int source, int target)
         return false;
     }
     ssize_t sent = 0;
+    off_t left = status.st_size; /* a log may grow as fast as it is copied */
     do {
         sent = sendfile(target, source, NULL, SEND_BYTES);
-    } while (sent > 0);
+        left -= sent;
+    } while (sent > 0 && left > 0);
     const struct timespec times[] = {status.st_atim, status.st_mtim};
-    return sent == 0 && fchmod(target, status.st_mode & 0777) == 0 && futimens(target, times) == 0;
+    return sent >= 0 && fchmod(target, status.st_mode & 0777) == 0 && futimens(target, times) == 0;
 }
 
 bool ov_file_copy(const char *from, const char *to, GError **error)
