@@ -83,8 +83,9 @@ def watch(words: list[str], directory: Path, home: Path) -> Cost:
                    "OVADVISE_DB": str(home / "knowledge.sqlite")}
     cost = Cost()
     looked = time.perf_counter()
-    with subprocess.Popen(words, cwd=directory, env=environment,
-                          stdout=subprocess.DEVNULL) as study:
+    log = home / "log"
+    with log.open("w") as file, subprocess.Popen(words, cwd=directory, env=environment,
+                                                 stdout=subprocess.DEVNULL, stderr=file) as study:
         # It is left unreaped, so that its own processor time can be read apart from its children's.
         while not os.waitid(os.P_PID, study.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT):
             cost.peak_mb = max(cost.peak_mb, megabytes(study.pid, "VmHWM"))
@@ -95,7 +96,7 @@ def watch(words: list[str], directory: Path, home: Path) -> Cost:
         fields = Path(f"/proc/{study.pid}/stat").read_text().rpartition(")")[2].split()
         cost.cpu_s = (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
     if study.returncode or not cost.seconds["program"]:
-        raise SystemExit(f"this failed or ran nothing: {shlex.join(words)}")
+        raise SystemExit(f"this failed or ran nothing: {shlex.join(words)}\n{log.read_text()}")
     return cost
 
 
@@ -124,13 +125,14 @@ def largest_parse_mb(ovadvise: str, program: Program) -> float:
 
 
 def measure_studies(ovadvise: str, program: Program, budget_s: float, scratch: Path) -> bool:
-    directory = shutil.copytree(program.directory, scratch / program.name / "program")
+    # A study also copies a small parent directory, so the cache must not be in that.
+    directory = shutil.copytree(program.directory, scratch / program.name / "work" / "program")
     parse = largest_parse_mb(ovadvise, program)
     words = [ovadvise, "advise", "--no-config", "--quiet", "--budget", f"{budget_s}s",
              "--compiler", ",".join(program.compilers), *program.options()]
     met = True
     for state in ["cold", "warm"]:
-        cost = watch(words, directory, directory.parent)
+        cost = watch(words, directory, scratch / program.name)
         wall_s = sum(cost.seconds.values())
         shares = "".join(f"{cost.seconds[kind] / wall_s:9.1%}" for kind in KINDS)
         print(f"{program.name + ', ' + state:22}{wall_s:7.1f}{shares}{cost.cpu_s / wall_s:9.1%}"
