@@ -15,7 +15,7 @@ void ov_probe_tweaks_together(const OvWorkspace *workspace, OvCompiler *compiler
                               ? NULL
                               : ov_catalog_spellings(workspace->catalog, i, compiler->family,
                                                      workspace->study->machine->architecture);
-        if (ov_words_count(spellings) == 1) {
+        if (spellings && g_strv_length(spellings) == 1) {
             ov_words_parse(&flags, spellings[0], NULL);
         }
     }
