@@ -103,6 +103,18 @@ static void compares_huge_text_by_digest(void **state)
     assert_match(checker, OV_WORDS(huge), OV_MATCH_DIFFERENT, "byte for byte");
 }
 
+static void compares_too_many_fields_by_digest(void **state)
+{
+    g_autofree char *many = g_strnfill(OV_TEXT_MAX_FIELDS + 1, '(');
+    for (size_t i = 1; i < OV_TEXT_MAX_FIELDS; i += 2) {
+        many[i] = ')';
+    }
+    g_autoptr(OvChecker) checker = ov_checker_new(NAN, NULL, NULL);
+    learn(checker, OV_WORDS(many));
+    many[0] = '[';
+    assert_match(checker, OV_WORDS(many), OV_MATCH_DIFFERENT, "byte for byte");
+}
+
 static void leaves_room_for_the_text_of_a_later_run(void **state)
 {
     g_autofree char *fields = g_strnfill(1900000, ',');
@@ -218,6 +230,7 @@ int main(void)
         fixture_test(matches_names_that_change_between_runs),
         fixture_test(takes_no_log_for_a_result),
         fixture_test(compares_huge_text_by_digest),
+        fixture_test(compares_too_many_fields_by_digest),
         fixture_test(leaves_room_for_the_text_of_a_later_run),
         fixture_test(says_which_binary_file_varies),
         fixture_test(ignores_lines_and_files),

@@ -1,5 +1,0 @@
-#pragma once
-
-#include <glib.h>
-
-void describe_barriers(GString *all, const char *text);

@@ -1,6 +1,0 @@
-#pragma once
-
-#include <stdbool.h>
-#include <stddef.h>
-
-bool read_journal(const char *bytes, size_t size);
