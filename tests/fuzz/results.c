@@ -15,7 +15,8 @@ enum {
     RANKED = 2,
     OTHER_THREADS = 4,
     DECIMAL_COMMA = 8,
-    EXACT = 16
+    EXACT = 16,
+    IGNORING = 32
 };
 
 typedef struct {
@@ -48,7 +49,7 @@ static GString *output_of(const char *outputs, int run, int checksum)
             g_string_append_c(output, *at);
         }
     }
-    g_string_append_printf(output, "\n\nchecksum = %d\n", checksum);
+    g_string_append_printf(output, "\nchecksum = %d\n", checksum);
     return output;
 }
 
@@ -94,7 +95,10 @@ static void check_verdicts(const Case *test, const OvReference *reference)
 
 bool fuzz_one(const char *bytes, size_t size G_GNUC_UNUSED)
 {
-    g_autoptr(GPtrArray) ignore = g_ptr_array_new();
+    g_autoptr(GPtrArray) ignore = g_ptr_array_new_with_free_func((GDestroyNotify)g_regex_unref);
+    if (*bytes & IGNORING) {
+        g_ptr_array_add(ignore, g_regex_new("^#|ms$", 0, 0, NULL));
+    }
     Case test = {{shared_vocabulary(), ignore, *bytes & DECIMAL_COMMA}, (guchar)*bytes, bytes + 1};
     OvText *first = read_output(&test, FIRST_RUN, output_of(test.outputs, FIRST_RUN, 12345));
     if (!first) {
