@@ -18,7 +18,7 @@ static OvProfile *profile_by(const char *method, OvHost *host, const OvCommand *
     }
     g_autoptr(OvSampling) sampling = ov_sampling_new(ov_counter_plan_for_this_cpu());
     sampling->by_timer = g_str_equal(method, "timer");
-    if (!ov_sampling_run(sampling, host, command, 1000, warnings, error)) {
+    if (!ov_sampling_run(sampling, host, command, warnings, error)) {
         return NULL;
     }
     gint64 start_us = g_get_monotonic_time();

@@ -5,8 +5,9 @@ case $1 in
 inspect | report | apply | wrap | history | export | import | forget | doctor | explain | schema)
     exec "$OV_BINARY" "$@"
     ;;
-bench) extra='--budget 1s --flag-set -O2' ;; # its first kernel runs whole, whatever the budget
-profile | scale | compare) extra='--budget 1s' ;;
+bench) extra='--budget 1s --flag-set -O2' ;; # its first kernel gets more, whatever the budget
+compare) case $2 in [0-9]*) extra= ;; *) extra='--budget 1s' ;; esac ;;
+profile | scale) extra='--budget 1s' ;;
 *) extra="--budget 1s ${OV_SEARCH_OPTIONS:-}" ;;
 esac
 case " $* " in *" --slurm"*) extra="$extra --dry-run" ;; esac
