@@ -28,7 +28,8 @@ bool ov_load_roofs(OvWorkspace *workspace)
     return bench != NULL;
 }
 
-/* Between the measured thread counts, a roof grows with the threads until it meets the next. */
+/* Between the measured thread counts, a roof grows with the threads until it meets the next.
+ * Outside them it is not known. */
 static OvRoof roof_for(const GPtrArray *roofs, const char *kernel, long threads)
 {
     OvRoof scaled = {.value = NAN};
@@ -43,11 +44,9 @@ static OvRoof roof_for(const GPtrArray *roofs, const char *kernel, long threads)
                                                                                            : above;
         }
     }
-    if (below) {
+    if (below && above) {
         scaled = *below;
-        scaled.value =
-            above ? fmin(above->value, below->value * (double)threads / (double)below->threads)
-                  : below->value;
+        scaled.value = fmin(above->value, below->value * (double)threads / (double)below->threads);
     }
     return scaled;
 }

@@ -53,12 +53,18 @@ static void bandwidth_grows_with_the_threads_until_it_is_full(void **state)
     assert_place(place(4, 20, 1, 900L * MEGABYTE), "fma-double", 200, false);
 }
 
+static void more_threads_than_were_measured_have_no_roof(void **state)
+{
+    assert_null(place(9, 0.1, 4.5, 900L * MEGABYTE));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_lower_roof_is_the_limit),
         cmocka_unit_test(a_small_or_a_fast_loop_is_held_to_a_cache),
         cmocka_unit_test(bandwidth_grows_with_the_threads_until_it_is_full),
+        cmocka_unit_test(more_threads_than_were_measured_have_no_roof),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
