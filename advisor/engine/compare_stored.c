@@ -42,6 +42,14 @@ static bool adopt_study(OvStudy *comparison, const OvStudy *stored, GError **err
 
 static void note_origin(OvStudy *comparison, const OvStudy *stored)
 {
+    if (ov_warned(stored->warnings, "foreign_load")) {
+        ov_warn(comparison->warnings, "foreign_load",
+                "other processes disturbed the timings of study %ld; repeat it on a quiet machine",
+                stored->study);
+    }
+    if (stored->mode == OV_MODE_MEASURED) {
+        comparison->mode = OV_MODE_MEASURED;
+    }
     if (!comparison->program) {
         comparison->program = ov_workload_copy(stored->program);
         comparison->machine = ov_machine_copy(stored->machine);
@@ -59,6 +67,7 @@ OvStudy *ov_compare_stored(const char *database, const GArray *ids, GError **err
 {
     g_autoptr(OvStore) store = ov_store_open(database, false, error);
     g_autoptr(OvStudy) comparison = ov_study_start("compare");
+    comparison->mode = OV_MODE_IMPORTED; /* until one of them was measured here */
     for (guint i = 0; i < ids->len; i++) {
         g_autoptr(OvStudy) stored =
             store ? ov_store_load_study(store, g_array_index(ids, long, i), error) : NULL;

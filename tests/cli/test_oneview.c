@@ -70,6 +70,9 @@ static void a_table_stands_beside_our_own_profile(void **state)
     g_auto(Result) json = ovadvise(*state, "compare", "2", "1", "--format", "json");
     assert_true(json_is_null(at(json.json, "trials.1.speedup")));
     assert_non_null(item_with(json.json, "warnings", "message", "does not name its machine"));
+    assert_string_equal(text_at(json.json, "mode"), "measured");
+    g_auto(Result) imports = ovadvise(*state, "compare", "2", "2", "--format", "json");
+    assert_string_equal(text_at(imports.json, "mode"), "imported");
 }
 
 static void a_table_of_loops_is_reported_and_exported(void **state)
