@@ -20,16 +20,44 @@ static bool holds_code(OvSpan block)
     return false;
 }
 
-OvSpan ov_inactive_block(OvSpan span, const char *word)
+/* Whether an #else or #elif parts the two, so that no build has both. Each begins with a "#". */
+static bool are_alternatives(OvSpan one, OvSpan other)
+{
+    OvSpan between = {one.file, MIN(one.begin, other.begin) + 1, MAX(one.begin, other.begin) + 1};
+    int depth = 0;
+    bool are_parted = false;
+    OV_EACH_TOKEN(token, between)
+    {
+        if (!ov_token_is(token, "#")) {
+            continue;
+        }
+        OvSpan word = ov_token_after(token);
+        if (depth > 0 || ov_token_is(word, "if ifdef ifndef")) {
+            depth += ov_token_is(word, "if ifdef ifndef") - ov_token_is(word, "endif");
+        } else if (ov_token_is(word, "else elif elifdef elifndef endif")) {
+            are_parted = !ov_token_is(word, "endif");
+        }
+    }
+    return are_parted;
+}
+
+/* `edited` may be NULL. */
+static OvSpan inactive_beside(OvSpan span, const char *word, const OvDirective *edited)
 {
     for (guint i = 0; i < span.file->inactive->len; i++) {
         OvSpan block = g_array_index(span.file->inactive, OvSpan, i);
         if (block.begin < span.end && span.begin < block.end &&
-            (word ? ov_span_names(block, word) : holds_code(block))) {
+            (word ? ov_span_names(block, word) : holds_code(block)) &&
+            !(edited && are_alternatives(block, edited->span))) {
             return block;
         }
     }
     return (OvSpan){0};
+}
+
+OvSpan ov_inactive_block(OvSpan span, const char *word)
+{
+    return inactive_beside(span, word, NULL);
 }
 
 OvSpan ov_lead_in(const OvNode *statement)
@@ -45,12 +73,13 @@ OvSpan ov_lead_in(const OvNode *statement)
     return span;
 }
 
-bool ov_check_written_out(const OvRequest *request, const OvNode *statement)
+bool ov_check_written_out(const OvRequest *request, const OvNode *statement,
+                          const OvDirective *edited)
 {
     if (statement->in_macro) {
         return ov_refuse(request->refusal, statement->span, "this code comes out of a macro");
     }
-    OvSpan block = ov_inactive_block(ov_lead_in(statement), "omp");
+    OvSpan block = inactive_beside(ov_lead_in(statement), "omp", edited);
     return !block.file || ov_refuse(request->refusal, block,
                                     "an inactive #if block holds another directive for this code");
 }
@@ -58,7 +87,7 @@ bool ov_check_written_out(const OvRequest *request, const OvNode *statement)
 bool ov_check_visible(const OvRequest *request, const OvNode *statement)
 {
     OvSpan block = ov_inactive_block(ov_statement_span(statement), NULL);
-    return ov_check_written_out(request, statement) &&
+    return ov_check_written_out(request, statement, NULL) &&
            (!block.file || ov_refuse(request->refusal, block,
                                      "an inactive #if block holds code that was not analysed"));
 }

@@ -11,8 +11,10 @@ OvSpan ov_inactive_block(OvSpan span, const char *word);
 /* The text between a statement and the code before it, where its directives are. */
 OvSpan ov_lead_in(const OvNode *statement);
 
-/* Refuses a statement that a macro makes, or that has an inactive directive in front. */
-bool ov_check_written_out(const OvRequest *request, const OvNode *statement);
+/* Refuses a statement that a macro makes, or that has an inactive directive in front. If only the
+ * directive `edited` changes, its alternatives under #else do not count; it may be NULL. */
+bool ov_check_written_out(const OvRequest *request, const OvNode *statement,
+                          const OvDirective *edited);
 
 /* Also one that has inactive code inside. */
 bool ov_check_visible(const OvRequest *request, const OvNode *statement);

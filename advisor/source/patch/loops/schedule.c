@@ -1,4 +1,5 @@
 /* Other schedules for a worksharing loop. Which is best is left to measurement. */
+#include "source/facts/calls.h"
 #include "source/facts/dependence.h"
 #include "source/facts/work.h"
 #include "source/patch/loops/checks.h"
@@ -8,30 +9,56 @@
 #include <math.h>
 
 enum {
-    GUESSED_TRIPS = 100,      /* of an inner loop whose bounds are not constant */
-    GUESSED_ROW_TRIPS = 16,   /* of one over a sparse row */
-    GUESSED_CALL = 1000,      /* operations of a callee that has a loop */
+    GUESSED_TRIPS = 100,    /* of an inner loop whose bounds are not constant */
+    GUESSED_ROW_TRIPS = 16, /* of one over a sparse row */
+    GUESSED_CALL = 1000,    /* operations of a callee whose loops are out of sight */
+    DEEPEST_CALL = 2,
     CHUNK_OPERATIONS = 10000, /* so that taking a chunk costs about a hundredth of running it */
     FEWEST_CHUNKS = 256,
     LARGEST_CHUNK = 1024,
     LINE_ELEMENTS = 8, /* neighbours in a cyclic schedule should not write to one cache line */
 };
 
+static bool is_element(const OvNode *value)
+{
+    return value && ov_under_casts(value)->kind == OV_NODE_SUBSCRIPT;
+}
+
+/* In a function of its own, a row's loop has no outer loop for its bounds to move with. */
 static double guessed_trips(const OvLoopFacts *loop)
 {
     const OvBounds *bounds = ov_loop_bounds(loop);
-    return bounds->trips >= 0                     ? (double)bounds->trips
-           : bounds->kind == OV_BOUNDS_FROM_ARRAY ? GUESSED_ROW_TRIPS
-                                                  : GUESSED_TRIPS;
+    bool is_row = bounds->kind == OV_BOUNDS_FROM_ARRAY ||
+                  (is_element(bounds->start) && is_element(bounds->bound));
+    return bounds->trips >= 0 ? (double)bounds->trips : is_row ? GUESSED_ROW_TRIPS : GUESSED_TRIPS;
 }
 
-static double guessed_operations(const OvLoopFacts *loop)
+static double guessed_operations(const OvLoopFacts *loop, int depth);
+
+static double guessed_in_callees(const OvLoopFacts *loop, int depth)
+{
+    const GPtrArray *calls = ov_loop_calls(loop);
+    const GPtrArray *loops = loop->facts->loops;
+    double operations = 0;
+    for (guint i = 0; depth < DEEPEST_CALL && i < calls->len; i++) {
+        for (guint k = 0; k < loops->len; k++) {
+            const OvLoopFacts *called = loops->pdata[k];
+            if (called->function == ((OvCall *)calls->pdata[i])->callee && !called->parent) {
+                operations += guessed_trips(called) * guessed_operations(called, depth + 1);
+            }
+        }
+    }
+    return operations > 0 ? operations : GUESSED_CALL;
+}
+
+static double guessed_operations(const OvLoopFacts *loop, int depth)
 {
     double flops = ov_loop_work(loop)->flops;
-    double operations = 1 + ov_loop_accesses(loop)->len + (isnan(flops) ? GUESSED_CALL : flops);
+    double operations =
+        1 + ov_loop_accesses(loop)->len + (isnan(flops) ? guessed_in_callees(loop, depth) : flops);
     for (guint i = 0; i < loop->inner->len; i++) {
         const OvLoopFacts *inner = loop->inner->pdata[i];
-        operations += guessed_trips(inner) * guessed_operations(inner);
+        operations += guessed_trips(inner) * guessed_operations(inner, depth);
     }
     return operations;
 }
@@ -49,7 +76,7 @@ static long chunk_for(const OvWorksharing *sharing)
         }
         loop = loop->inner->pdata[0];
     }
-    double most = fmin(CHUNK_OPERATIONS / guessed_operations(loop), trips / FEWEST_CHUNKS);
+    double most = fmin(CHUNK_OPERATIONS / guessed_operations(loop, 0), trips / FEWEST_CHUNKS);
     long chunk = 1;
     while (2.0 * chunk <= most && chunk < LARGEST_CHUNK) {
         chunk *= 2;
@@ -126,7 +153,7 @@ bool ov_schedule_patches(const OvRequest *request, GPtrArray *patches)
                          "no `omp for` shares out this loop");
     }
     if (!ov_check_directive(request, sharing->directive) ||
-        !ov_check_written_out(request, sharing->loop->node) ||
+        !ov_check_written_out(request, sharing->loop->node, sharing->directive) ||
         !ov_check_lacks_clauses(request, sharing->directive, "ordered order",
                                 "ties the loop to the order of its iterations") ||
         !check_old_chunk(request, sharing) || !ov_check_any_mapping(request, sharing)) {
