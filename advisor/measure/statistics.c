@@ -53,6 +53,17 @@ double ov_typical_gain(const double *gains, size_t count)
     return ov_median((double *)averages->data, averages->len);
 }
 
+/* `chance` is the distribution of a rank statistic, whose least value is within the tail. */
+static size_t ranks_outside(const double *chance, double tail_probability)
+{
+    size_t outside = 0;
+    double tail = chance[0];
+    while ((tail += chance[outside + 1]) <= tail_probability) {
+        outside++;
+    }
+    return outside;
+}
+
 /* How many Walsh averages lie outside the interval at each end, from the exact distribution of
  * Wilcoxon's signed-rank sum. */
 static size_t averages_outside(size_t count, double tail_probability)
@@ -65,12 +76,38 @@ static size_t averages_outside(size_t count, double tail_probability)
             chance[sum] = (chance[sum] + (sum >= rank ? chance[sum - rank] : 0)) / 2;
         }
     }
-    size_t outside = 0;
-    double tail = chance[0];
-    while ((tail += chance[outside + 1]) <= tail_probability) {
-        outside++;
+    return ranks_outside(chance, tail_probability);
+}
+
+/* The same for the ratios between two samples, from that of Mann and Whitney's count. */
+static size_t ratios_outside(size_t count, size_t other_count)
+{
+    size_t largest = count * other_count;
+    g_autofree double *chance = g_new0(double, largest + 1);
+    chance[0] = 1;
+    /* The coefficients of a Gaussian binomial, one factor at a time. */
+    for (size_t factor = 1; factor <= count; factor++) {
+        size_t power = other_count + factor;
+        for (size_t sum = largest + 1; sum-- > 0;) {
+            chance[sum] -= sum >= power ? chance[sum - power] : 0;
+            chance[sum] *= (double)factor / (double)power;
+        }
+        for (size_t sum = factor; sum <= largest; sum++) {
+            chance[sum] += chance[sum - factor];
+        }
     }
-    return outside;
+    return ranks_outside(chance, TAIL_PROBABILITY);
+}
+
+/* `logarithms` is in order. */
+static OvSpeedup *speedup_among(const GArray *logarithms, size_t outside)
+{
+    const double *values = (double *)logarithms->data;
+    OvSpeedup *speedup = ov_speedup_new();
+    speedup->median = exp(ov_median(values, logarithms->len));
+    speedup->low = exp(values[outside]);
+    speedup->high = exp(values[logarithms->len - 1 - outside]);
+    return speedup;
 }
 
 size_t ov_least_rounds(size_t comparisons)
@@ -86,12 +123,32 @@ OvSpeedup *ov_speedup_estimate(const double *gains, size_t count, size_t compari
     /* Ranks, not a t-test: one descheduled run must not move the answer. */
     g_autoptr(GArray) averages =
         walsh_averages(gains, count);
-    size_t outside = averages_outside(count, TAIL_PROBABILITY / (double)comparisons);
-    OvSpeedup *speedup = ov_speedup_new();
-    speedup->median = exp(ov_typical_gain(gains, count));
-    speedup->low = exp(g_array_index(averages, double, outside));
-    speedup->high = exp(g_array_index(averages, double, averages->len - 1 - outside));
-    return speedup;
+    return speedup_among(averages, averages_outside(count, TAIL_PROBABILITY / (double)comparisons));
+}
+
+size_t ov_least_unpaired_runs(size_t count)
+{
+    size_t other_count = 0;
+    for (double orders = 1; orders * TAIL_PROBABILITY < 1;) {
+        other_count++;
+        orders = orders * (double)(count + other_count) / (double)other_count;
+    }
+    return other_count;
+}
+
+OvSpeedup *ov_speedup_unpaired(const double *reference_s, size_t reference_count,
+                               const double *own_s, size_t own_count)
+{
+    if (reference_count == 0 || own_count < ov_least_unpaired_runs(reference_count)) {
+        return NULL;
+    }
+    g_autoptr(GArray) gains = g_array_new(FALSE, FALSE, sizeof(double));
+    for (size_t i = 0; i < reference_count * own_count; i++) {
+        double gain = log(reference_s[i / own_count] / own_s[i % own_count]);
+        g_array_append_val(gains, gain);
+    }
+    g_array_sort(gains, ascending);
+    return speedup_among(gains, ratios_outside(reference_count, own_count));
 }
 
 double ov_noise_estimate(const double *log_steps, size_t count)

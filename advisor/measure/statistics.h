@@ -21,5 +21,13 @@ OvSpeedup *ov_speedup_or_median(const double *gains, size_t count, size_t compar
 
 size_t ov_least_rounds(size_t comparisons);
 
+/* From the times of runs that were made in one random order, not in rounds. That order alone makes
+ * the interval hold 95 % of the time, whatever the drift. NULL with too few runs for that. */
+OvSpeedup *ov_speedup_unpaired(const double *reference_s, size_t reference_count,
+                               const double *own_s, size_t own_count);
+
+/* How many runs of the other variant that takes, beside `count` of one; `count` is at least 1. */
+size_t ov_least_unpaired_runs(size_t count);
+
 /* The relative spread of one run, from the steps between consecutive runs of a variant. */
 double ov_noise_estimate(const double *log_steps, size_t count);

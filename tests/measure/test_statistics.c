@@ -41,6 +41,57 @@ static void the_interval_covers_the_truth(void **state)
     assert_between(covered / 3000.0, 0.945, 0.975);
 }
 
+/* The tables of Mann and Whitney's test leave out 0 ratios of 4 x 4, 2 of 5 x 5, and 23 of 10 x 10.
+ */
+static void the_unpaired_interval_has_the_tabulated_ranks(void **state)
+{
+    const int cases[][2] = {{4, 0}, {5, 2}, {10, 23}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        int count = cases[i][0];
+        double reference_s[10];
+        double own_s[10];
+        for (int k = 0; k < count; k++) {
+            reference_s[k] = exp(0.01 * count * k);
+            own_s[k] = exp(-0.01 * k);
+        }
+        g_autoptr(OvSpeedup) speedup = ov_speedup_unpaired(reference_s, count, own_s, count);
+        assert_int_equal(lround(100 * log(speedup->low)), cases[i][1]);
+        assert_int_equal(lround(100 * log(speedup->high)), count * count - 1 - cases[i][1]);
+    }
+}
+
+static void fewer_than_forty_orders_give_no_interval(void **state)
+{
+    const double seconds[] = {1, 2, 3, 4, 5, 6, 7};
+    assert_int_equal(ov_least_unpaired_runs(2), 8);
+    assert_int_equal(ov_least_unpaired_runs(3), 5);
+    assert_int_equal(ov_least_unpaired_runs(4), 4);
+    assert_null(ov_speedup_unpaired(seconds, 2, seconds, 7));
+    assert_null(ov_speedup_unpaired(seconds, 0, seconds, 7));
+}
+
+static void a_random_order_covers_the_truth_under_any_drift(void **state)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(5);
+    int covered = 0;
+    for (int trial = 0; trial < 3000; trial++) {
+        int wanted = g_rand_int_range(random, 2, 6);
+        int total = wanted + (int)ov_least_unpaired_runs(wanted) + g_rand_int_range(random, 0, 8);
+        double seconds[2][20];
+        int counts[2] = {0};
+        double drift = 1;
+        for (int made = 0; made < total; made++) {
+            bool is_own = g_rand_int_range(random, 0, total - made) >= wanted - counts[0];
+            drift *= g_rand_double_range(random, 1, 1.1);
+            seconds[is_own][counts[is_own]++] = (is_own ? 1 : 1.5) * drift;
+        }
+        g_autoptr(
+            OvSpeedup) speedup = ov_speedup_unpaired(seconds[0], counts[0], seconds[1], counts[1]);
+        covered += speedup->low <= 1.5 && 1.5 <= speedup->high;
+    }
+    assert_between(covered / 3000.0, 0.945, 0.975);
+}
+
 static void the_best_of_eight_equals_is_seldom_faster(void **state)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(10);
@@ -77,6 +128,9 @@ int main(void)
         cmocka_unit_test(five_rounds_give_no_interval),
         cmocka_unit_test(the_interval_has_the_tabulated_ranks),
         cmocka_unit_test(the_interval_covers_the_truth),
+        cmocka_unit_test(the_unpaired_interval_has_the_tabulated_ranks),
+        cmocka_unit_test(fewer_than_forty_orders_give_no_interval),
+        cmocka_unit_test(a_random_order_covers_the_truth_under_any_drift),
         cmocka_unit_test(the_best_of_eight_equals_is_seldom_faster),
         cmocka_unit_test(noise_is_estimated_past_outliers),
     };
