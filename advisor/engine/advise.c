@@ -31,6 +31,9 @@ static const double LEAST_JUDGING_S = 2;
 /* The winner may build more slowly than the baseline, and the proof may end a round late. */
 static const double WINNER_MARGIN = 2;
 
+/* To store the study and write its report. */
+static const double WINDING_UP_S = 0.1;
+
 static void add_patch(OvWorkspace *workspace, const OvContender *contender, OvAdvice *advice)
 {
     g_autoptr(GPtrArray) patches = ov_catalog_patches(workspace->catalog, contender->patches);
@@ -80,13 +83,15 @@ static void give_advice(OvWorkspace *workspace, const OvWinners *winners)
 {
     OvStudy *study = workspace->study;
     study->recommendation = best_advice(workspace, winners->recommended, winners->unchanged);
-    study->conservative = winners->conservative == winners->recommended
-                              ? ov_advice_copy(study->recommendation)
-                              : best_advice(workspace, winners->conservative, winners->unchanged);
+    if (winners->conservative == winners->recommended) {
+        study->conservative = ov_advice_copy(study->recommendation);
+    } else if (winners->conservative || !winners->strict_is_open) {
+        study->conservative = best_advice(workspace, winners->conservative, winners->unchanged);
+    }
     if (winners->unverified) {
         study->unverified = advice_for(workspace, winners->unverified, OV_VERDICT_FASTER);
     }
-    if (winners->out_of_time && !winners->recommended) {
+    if ((winners->out_of_time || winners->strict_is_open) && !winners->recommended) {
         study->state = OV_STATE_OUT_OF_TIME;
     }
 }
@@ -133,7 +138,8 @@ static bool diagnose(OvWorkspace *workspace, GError **error)
         finding->status = OV_FINDING_NOT_TRIED;
         finding->trial = baseline->id;
     }
-    contest->reserved_s = baseline->profile ? WINNER_MARGIN * cost_s : 0;
+    bool has_slack = WINNER_MARGIN * cost_s <= ov_contest_slack_s(contest);
+    contest->reserved_s = baseline->profile && has_slack ? WINNER_MARGIN * cost_s : 0;
     if (workspace->space.flag_sets->len == 0) {
         ov_reserve_for_remedies(contest, workspace->space.treatments);
     }
@@ -150,7 +156,8 @@ static bool explain(OvWorkspace *workspace, OvWinners *winners, GError **error)
     bool same_ranks = winner->choice.ranks == contest->baseline->choice.ranks;
     long threads = (same_ranks ? winner : contest->baseline)->choice.threads;
     contest->reserved_s = 0;
-    if (!ov_take_profile(workspace, contest->baseline, error)) {
+    if ((contest->baseline->timings->len == 1 && !ov_baseline_repeat(contest, error)) ||
+        !ov_take_profile(workspace, contest->baseline, error)) {
         return false;
     }
     ov_find_causes(workspace, contest->baseline, threads);
@@ -167,8 +174,7 @@ static bool explain(OvWorkspace *workspace, OvWinners *winners, GError **error)
         return false;
     }
     ov_find_causes(workspace, winner, winner->choice.threads);
-    if (!contest->baseline->trial->profile ||
-        (!winner->trial->profile && contest->withheld_s == 0)) {
+    if (!contest->baseline->profiled_run || (!winner->profiled_run && contest->withheld_s == 0)) {
         ov_warn(workspace->study->warnings, "not_profiled",
                 "the budget left no time for a profile, so findings may be missing; `ovadvise "
                 "profile` makes one");
@@ -196,7 +202,15 @@ static bool find_winners(OvWorkspace *workspace, OvWinners *winners, GError **er
 static bool investigate(OvWorkspace *workspace, OvWinners *winners, GError **error)
 {
     OvContest *contest = workspace->contest;
-    if (!ov_baseline_start(contest, OV_PURPOSE_WARM_UP, error) ||
+    contest->closing_s += WINDING_UP_S;
+    if (!workspace->project) {
+        contest->builds_at_once =
+            MAX(1, workspace->study->machine->usable_threads /
+                       (long)ov_words_count(workspace->study->program->sources));
+    }
+    if (!(ov_make_baseline_profilable(workspace)
+              ? ov_baseline_start_profiled(contest, error)
+              : ov_baseline_start(contest, OV_PURPOSE_WARM_UP, error)) ||
         !ov_baseline_learn(contest, error)) {
         return false;
     }

@@ -16,10 +16,14 @@ static const char COMPILER_CRASH[] =
 static const char RACE_REMEDY[] = "so look for a race or uninitialized memory; "
                                   "-fsanitize=address or --threads 1 may show which.";
 
-/* Two of the baseline, one race of two challengers, and the fewest rounds that prove anything. */
+/* Of the budget, for runs that only show what varies in the results. */
+static const double LEARNING_SHARE = 0.04;
+
+/* One of the baseline, one of each of two challengers, and the fewest that prove a modest gain. */
 enum {
-    SMALLEST_PLAN_RUNS = 2 + 3 + 2 * OV_MIN_ROUNDS,
+    SMALLEST_PLAN_RUNS = 1 + 2 + 8,
     SMALLEST_PLAN_BUILDS = 3,
+    LEARNING_RUNS = 3,
 };
 
 static double smallest_plan_s(const OvContest *contest, double run_s)
@@ -142,20 +146,22 @@ static bool retry_with_large_stack(OvContest *contest, OvPurpose purpose, GError
     return true;
 }
 
-/* Or a chance crash would be blamed on the arguments, or be hidden by a larger stack. */
-static bool crashes_again(OvContest *contest, OvPurpose purpose, GError **error)
+/* Or a chance failure would be blamed on the arguments or the profiler, or be hidden by a larger
+ * stack. */
+static bool fails_again(OvContest *contest, const OvRun *failed, GError **error)
 {
     const OvContender *baseline = contest->baseline;
-    double timeout_s = fmax(2 * baseline->last_run->seconds, ov_contest_time_left_s(contest));
-    g_autoptr(OvRun) run =
-        contest->lab->run(contest->lab, baseline, purpose, contest->rounds++, timeout_s, error);
+    double timeout_s = fmax(2 * failed->seconds, ov_contest_time_left_s(contest));
+    g_autoptr(
+        OvRun) run = contest->lab->run(contest->lab, baseline, failed->purpose, contest->rounds++,
+                                  timeout_s, error);
     return run && (run->status != OV_STATUS_OK ||
                    ov_fail(error, OV_ERROR_PROGRAM, "%s, as %s, %s\nA second run went well, %s",
-                           contest->study->program->name, baseline->trial->label,
-                           baseline->trial->detail, RACE_REMEDY));
+                           contest->study->program->name, baseline->trial->label, failed->detail,
+                           RACE_REMEDY));
 }
 
-bool ov_baseline_start(OvContest *contest, OvPurpose purpose, GError **error)
+static bool build(OvContest *contest, GError **error)
 {
     OvContender *baseline = contest->baseline;
     g_autoptr(GPtrArray) alone = ov_contender_alone(baseline);
@@ -169,12 +175,19 @@ bool ov_baseline_start(OvContest *contest, OvPurpose purpose, GError **error)
                        "%s was still building after %.0f s; raise --budget if that is usual",
                        baseline->trial->label, limit_s);
     }
+    return true;
+}
+
+static bool run_first(OvContest *contest, OvPurpose purpose, GError **error)
+{
+    OvContender *baseline = contest->baseline;
     guint warnings = contest->study->warnings->len;
     if (!run_once(contest, purpose, error)) {
         return false;
     }
     long signal = baseline->last_run->signal;
-    if (signal != OV_UNKNOWN && signal != SIGKILL && !crashes_again(contest, purpose, error)) {
+    if (signal != OV_UNKNOWN && signal != SIGKILL &&
+        !fails_again(contest, baseline->last_run, error)) {
         return false;
     }
     if (signal == SIGSEGV) {
@@ -183,6 +196,42 @@ bool ov_baseline_start(OvContest *contest, OvPurpose purpose, GError **error)
         return retry_with_large_stack(contest, purpose, error) && ov_baseline_holds(contest, error);
     }
     return ov_baseline_holds(contest, error);
+}
+
+bool ov_baseline_start(OvContest *contest, OvPurpose purpose, GError **error)
+{
+    return build(contest, error) && run_first(contest, purpose, error);
+}
+
+bool ov_baseline_start_profiled(OvContest *contest, GError **error)
+{
+    OvContender *baseline = contest->baseline;
+    guint warnings = contest->study->warnings->len;
+    g_autoptr(OvRun) run =
+        build(contest, error) ? ov_contest_try(contest, baseline, OV_PURPOSE_PROFILE, error) : NULL;
+    if (!run) {
+        return false;
+    }
+    /* The profiler may be at fault for an exit or a crash, but not for a hang or a passed limit. */
+    bool is_final = run->status != OV_STATUS_CRASHED ||
+                    (run->exit_code < 0 && (run->signal == SIGKILL || run->signal == OV_UNKNOWN));
+    if (run->status != OV_STATUS_OK) {
+        g_clear_pointer(&baseline->trial->profile, ov_profile_free);
+    }
+    if (is_final) {
+        baseline->profiled_run = ov_run_copy(run);
+        ov_contender_add_run(baseline, g_steal_pointer(&run));
+        return ov_baseline_holds(contest, error);
+    }
+    g_ptr_array_set_size(contest->study->warnings, (int)warnings);
+    if (!run_first(contest, OV_PURPOSE_WARM_UP, error)) {
+        return false;
+    }
+    if (contest->study->program->stack_limit) {
+        return true;
+    }
+    baseline->profiled_run = g_steal_pointer(&run);
+    return fails_again(contest, baseline->profiled_run, error);
 }
 
 bool ov_baseline_repeat(OvContest *contest, GError **error)
@@ -213,9 +262,11 @@ bool ov_baseline_learn(OvContest *contest, GError **error)
                 "budget is %.3g s. Pass --budget %.0fs or more, or a smaller input",
                 run_s, ceil(plan_s), study->budget, ceil(1.5 * plan_s));
     }
-    if (!ov_baseline_repeat(contest, error) ||
-        (2 * plan_s < study->budget && !ov_baseline_repeat(contest, error))) {
-        return false;
+    for (int runs = 1; runs < LEARNING_RUNS && runs * run_s < LEARNING_SHARE * study->budget;
+         runs++) {
+        if (!ov_baseline_repeat(contest, error)) {
+            return false;
+        }
     }
     ov_baseline_warn_if_short(contest);
     ov_contest_was_crowded(contest);

@@ -1,6 +1,7 @@
 #include "engine/confirm.h"
 
 #include "engine/proof.h"
+#include "engine/short_proof.h"
 #include "engine/simplify.h"
 #include "measure/statistics.h"
 
@@ -9,33 +10,54 @@ enum {
     MOST_ROUNDS = 40,
 };
 
-static const double RESERVED_SHARE = 0.2;
-static const double RESERVE_MARGIN = 1.1;
+/* Of the budget: for a narrow interval, for paired rounds, and for a gain that is hard to prove. */
+static const double PRECISION_SHARE = 0.2;
+static const double PAIRING_SHARE = 0.3;
+static const double SMALL_GAIN_SHARE = 0.55;
 
 /* What is planned for while the baseline still leads. */
 static const double HOPED_GAIN = 0.2;
 
+/* From here on, the slowest run of a finalist is still faster than the fastest of the baseline. */
+static const double OBVIOUS_GAIN = 0.35;
+static const double OBVIOUS_NOISES = 6;
+
+static double seeming_gain(const OvContest *contest, const OvContender *finalist)
+{
+    return finalist == contest->baseline
+               ? HOPED_GAIN
+               : fmax(1e-3, log(contest->baseline->trial->seconds / finalist->trial->seconds));
+}
+
 /* Enough that the gain stands well clear of its error, and some more to outvote outliers. */
 static double rounds_to_prove(const OvContest *contest, const OvContender *finalist)
 {
-    double gain = finalist == contest->baseline
-                      ? HOPED_GAIN
-                      : log(contest->baseline->trial->seconds / finalist->trial->seconds);
-    double rounds = 10 + 2 * pow(7 * contest->noise / fmax(gain, 1e-3), 2);
+    double rounds = 10 + 2 * pow(7 * contest->noise / seeming_gain(contest, finalist), 2);
     return CLAMP(rounds, FEWEST_ROUNDS, MOST_ROUNDS);
+}
+
+double ov_least_proof_s(const OvContest *contest, const OvContender *leader, double other_s)
+{
+    double baseline_s = contest->baseline->trial->seconds;
+    double round_s = baseline_s + leader->trial->seconds + other_s;
+    double least_s = other_s > 0 ? OV_MIN_ROUNDS * round_s
+                                 : ov_short_proof_s(baseline_s, leader->trial->seconds);
+    double gain = seeming_gain(contest, leader);
+    if (gain < fmax(OBVIOUS_GAIN, OBVIOUS_NOISES * contest->noise)) {
+        double rounds = fmin(FEWEST_ROUNDS, OV_MIN_ROUNDS + 2 * pow(3 * contest->noise / gain, 2));
+        least_s = fmax(least_s, fmin(rounds * round_s, SMALL_GAIN_SHARE * contest->study->budget));
+    }
+    return OV_PROOF_MARGIN * least_s;
 }
 
 double ov_confirm_reserve_s(const OvContest *contest, const OvContender *leader, double other_s)
 {
+    double budget_s = contest->study->budget;
     double round_s = contest->baseline->trial->seconds + leader->trial->seconds + other_s;
-    double affordable = fmax(OV_MIN_ROUNDS, RESERVED_SHARE * contest->study->budget / round_s);
-    return RESERVE_MARGIN * fmin(affordable, rounds_to_prove(contest, leader)) * round_s;
-}
-
-double ov_least_proof_s(const OvContest *contest, const GPtrArray *finalists)
-{
-    return RESERVE_MARGIN * (OV_MIN_ROUNDS + 1) *
-           (contest->baseline->trial->seconds + ov_round_seconds(finalists));
+    double wanted_s =
+        fmax(fmin(rounds_to_prove(contest, leader) * round_s, PRECISION_SHARE * budget_s),
+             fmin(OV_MIN_ROUNDS * round_s, PAIRING_SHARE * budget_s));
+    return fmax(OV_PROOF_MARGIN * wanted_s, ov_least_proof_s(contest, leader, other_s));
 }
 
 /* Fixed before the first run: stopping when the answer looks good would void the interval. */
@@ -85,33 +107,78 @@ static bool settle_unchanged(OvContest *contest, long threads, OvWinners *winner
     return settled;
 }
 
-bool ov_confirm(OvContest *contest, OvFinalists finalists, OvWinners *winners, GError **error)
+/* The baseline and each finalist, once. */
+static GPtrArray *runners_for(const OvContest *contest, OvFinalists finalists)
 {
-    *winners = (OvWinners){.unchanged = contest->baseline, .out_of_time = finalists.tried_nothing};
-    g_autoptr(GPtrArray) runners = g_ptr_array_new();
+    GPtrArray *runners = g_ptr_array_new();
     OvContender *const all[] = {contest->baseline, finalists.fastest, finalists.strict};
     for (size_t i = 0; i < G_N_ELEMENTS(all); i++) {
         if (!g_ptr_array_find(runners, all[i], NULL)) {
             g_ptr_array_add(runners, all[i]);
         }
     }
+    return runners;
+}
+
+/* Where there is time to prove only one of two, the bold one must have looked clearly faster. */
+static OvFinalists affordable(const OvContest *contest, OvFinalists finalists)
+{
+    g_autoptr(GPtrArray) runners = runners_for(contest, finalists);
+    if (runners->len < 3 || planned_rounds(contest, runners) >= OV_MIN_ROUNDS - 1) {
+        return finalists;
+    }
+    double strict_s = finalists.strict->trial->seconds;
+    return log(strict_s / finalists.fastest->trial->seconds) >
+                   ov_least_gain(strict_s) + contest->noise
+               ? (OvFinalists){finalists.fastest, contest->baseline, .strict_is_open = true}
+               : (OvFinalists){finalists.strict, finalists.strict};
+}
+
+static bool prove_in_rounds(OvContest *contest, GPtrArray *runners, int rounds, GError **error)
+{
+    long first_round = contest->rounds;
+    bool finished = ov_run_fresh_rounds(contest, runners, rounds, "Confirming", error);
+    for (guint i = 1; i < runners->len; i++) {
+        OvContender *finalist = runners->pdata[i];
+        finalist->trial->speedup = ov_speedup_since(finalist, contest->baseline, first_round);
+    }
+    return finished;
+}
+
+/* One round over the budget is better than all the other runs for nothing. */
+static bool has_time_to_prove(const OvContest *contest, const OvContender *finalist)
+{
+    double baseline_s = contest->baseline->trial->seconds;
+    return ov_short_proof_s(baseline_s, finalist->trial->seconds) <=
+           ov_contest_time_left_s(contest) + baseline_s + finalist->trial->seconds;
+}
+
+bool ov_confirm(OvContest *contest, OvFinalists finalists, OvWinners *winners, GError **error)
+{
+    finalists = affordable(contest, finalists);
+    *winners = (OvWinners){.unchanged = contest->baseline,
+                           .out_of_time = finalists.tried_nothing,
+                           .strict_is_open = finalists.strict_is_open};
+    g_autoptr(GPtrArray) runners = runners_for(contest, finalists);
     if (runners->len == 1) {
         return true;
     }
     int rounds = planned_rounds(contest, runners);
-    if (rounds < OV_MIN_ROUNDS - 1) {
+    bool is_paired = rounds >= OV_MIN_ROUNDS || runners->len > 2;
+    if (!is_paired && !has_time_to_prove(contest, runners->pdata[1])) {
         winners->out_of_time = true;
         return true;
     }
-    /* One round over the budget is better than all the others for nothing. */
     long first_round = contest->rounds;
-    bool finished =
-        ov_run_fresh_rounds(contest, runners, MAX(rounds, OV_MIN_ROUNDS), "Confirming", error);
+    bool finished = is_paired ? prove_in_rounds(contest, runners, MAX(rounds, OV_MIN_ROUNDS), error)
+                              : ov_prove_shortly(contest, runners->pdata[1], error);
     for (guint i = 1; i < runners->len; i++) {
-        OvContender *finalist = runners->pdata[i];
-        finalist->trial->speedup = ov_speedup_since(finalist, contest->baseline, first_round);
-        finalist->trial->confirmed = finalist->trial->speedup != NULL;
-        contest->baseline->trial->confirmed |= finalist->trial->confirmed;
+        OvTrial *trial = ((OvContender *)runners->pdata[i])->trial;
+        trial->confirmed = trial->speedup != NULL;
+        contest->baseline->trial->confirmed |= trial->confirmed;
+        winners->out_of_time |= rounds < FEWEST_ROUNDS && trial->speedup &&
+                                !ov_speedup_is_clear(trial->speedup) &&
+                                trial->speedup->high >= OV_LARGE_SPEEDUP;
     }
     choose(contest, finalists, first_round, winners);
     long threads = finalists.strict->choice.threads;

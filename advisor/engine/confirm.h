@@ -9,13 +9,14 @@ typedef struct {
     OvContender *unverified;   /* with relaxed maths, and results that nothing could check */
     OvContender *unchanged;    /* the baseline, on fewer threads if those are as fast */
     bool out_of_time;          /* the budget left the question open */
+    bool strict_is_open;       /* or only what builds without relaxed maths or a patch gain */
 } OvWinners;
 
 /* The time to keep for confirming `leader`, and another finalist whose runs take `other_s`. */
 double ov_confirm_reserve_s(const OvContest *contest, const OvContender *leader, double other_s);
 
-/* The least time in which these, which have run, can be proved against the baseline. */
-double ov_least_proof_s(const OvContest *contest, const GPtrArray *finalists);
+/* The least of that with which a proof is likely to succeed. */
+double ov_least_proof_s(const OvContest *contest, const OvContender *leader, double other_s);
 
 /* Gives the finalists their speedups. When interrupted it fails, but `winners` holds what the
  * finished rounds prove. */

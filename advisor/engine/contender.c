@@ -22,7 +22,7 @@ void ov_contender_free(OvContender *contender)
         ov_run_free(contender->last_run);
         ov_run_free(contender->profiled_run);
         g_array_unref(contender->timings);
-        g_strfreev(contender->overlay_flags);
+        g_strfreev(contender->build_flags);
         g_free(contender->binary);
         g_free(contender->code_hash);
         g_free(contender);
@@ -38,12 +38,10 @@ GPtrArray *ov_contender_alone(OvContender *contender)
 
 OvBuild ov_contender_build_request(const OvContender *contender, const OvWorkload *program)
 {
-    if (contender->overlay) {
-        return (OvBuild){contender->overlay, contender->choice.compiler, contender->overlay_flags};
-    }
-    return (OvBuild){.workload = contender->choice.version ? contender->choice.version : program,
-                     .compiler = contender->choice.compiler,
-                     .flags = contender->trial->variant->flags};
+    const OvWorkload *other = contender->overlay ? contender->overlay : contender->choice.version;
+    return (OvBuild){other ? other : program, contender->choice.compiler,
+                     contender->build_flags ? contender->build_flags
+                                            : contender->trial->variant->flags};
 }
 
 bool ov_contender_is_bold(const OvContender *contender)
@@ -133,6 +131,18 @@ void ov_contender_add_run(OvContender *contender, OvRun *run)
     for (size_t i = 0; i < G_N_ELEMENTS(best_first) && isnan(trial->seconds); i++) {
         trial->seconds = median_seconds(contender, best_first[i]);
     }
+}
+
+GArray *ov_contender_seconds(const OvContender *contender, long first_round)
+{
+    GArray *seconds = g_array_new(FALSE, FALSE, sizeof(double));
+    for (guint i = 0; i < contender->timings->len; i++) {
+        const OvTiming *timing = &g_array_index(contender->timings, OvTiming, i);
+        if (timing->round >= first_round) {
+            g_array_append_val(seconds, timing->seconds);
+        }
+    }
+    return seconds;
 }
 
 GArray *ov_contender_gains(const OvContender *contender, const OvContender *reference,

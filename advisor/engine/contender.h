@@ -36,14 +36,14 @@ struct OvContender {
     bool relaxed; /* it relaxes maths beyond the baseline */
     bool pgo;
     OvTweakSet patches;
-    const OvWorkload *overlay; /* these two build it with its patches */
-    GStrv overlay_flags;
-    char *binary; /* these two are NULL until it is built */
+    const OvWorkload *overlay; /* the sources with its patches */
+    GStrv build_flags;         /* where the variant's own are not enough; else NULL */
+    char *binary;              /* these two are NULL until it is built */
     char *code_hash;
     OvContender *twin; /* an earlier one with the same code and settings, run in its place */
     GArray *timings;   /* OvTiming */
     OvRun *last_run;
-    OvRun *profiled_run; /* if that was apart from the timed ones */
+    OvRun *profiled_run; /* NULL where the profile is all that was asked for */
 };
 
 /* Takes `variant` and `label`. */
@@ -77,6 +77,9 @@ bool ov_contender_is_sound(const OvContender *contender);
 
 /* Takes `run`. One bad run marks the contender for good. */
 void ov_contender_add_run(OvContender *contender, OvRun *run);
+
+/* The seconds of its runs from `first_round` on. Items are double. */
+GArray *ov_contender_seconds(const OvContender *contender, long first_round);
 
 /* Its gain over `reference` in each round from `first_round` on that both ran. Items are double. */
 GArray *ov_contender_gains(const OvContender *contender, const OvContender *reference,

@@ -20,6 +20,10 @@ static const double MOST_REMEDIES_SHARE = 0.15;
 static const double MOST_SHARE_WITH_TREATMENTS = 0.25;
 static const double REMEDY_ROUNDS = 8;
 
+static const double MODEST_BUILDS = 12;
+static const double MODEST_BASELINE_RUNS = 10;
+static const double MODEST_OTHER_RUNS = 40;
+
 static const double CROWDING_CPUS = 0.25;
 static const double LEAST_LOAD_WINDOW_S = 0.3; /* the kernel counts busy time in 10 ms ticks */
 
@@ -32,6 +36,7 @@ OvContest *ov_contest_new(OvLab *lab, OvStudy *study, const OvCatalog *catalog,
     contest->catalog = catalog;
     contest->run_timeout_s = run_timeout_s;
     contest->leader_s = NAN;
+    contest->builds_at_once = 1;
     contest->noise = ov_noise_estimate(NULL, 0);
     contest->contenders = g_ptr_array_new_with_free_func((GDestroyNotify)ov_contender_free);
     contest->random = g_rand_new_with_seed((guint32)study->seed);
@@ -153,7 +158,8 @@ bool ov_contest_build(OvContest *contest, GPtrArray *contenders, double timeout_
             return false;
         }
         /* The latest batch counts most, but one served by the cache says little of the next. */
-        double each_s = (contest->lab->elapsed_s(contest->lab) - start_s) / distinct->len;
+        double each_s = (contest->lab->elapsed_s(contest->lab) - start_s) /
+                        ceil((double)distinct->len / (double)contest->builds_at_once);
         contest->build_s = fmax(fmax(each_s, contest->build_s / 2), contest->least_build_s);
     }
     for (guint i = 0; i < fresh->len; i++) {
@@ -214,6 +220,38 @@ static double noise_so_far(const OvContest *contest)
     return ov_noise_estimate((double *)steps->data, steps->len);
 }
 
+OvRun *ov_contest_try(OvContest *contest, const OvContender *contender, OvPurpose purpose,
+                      GError **error)
+{
+    return contest->lab->run(contest->lab, contender, purpose, contest->rounds++,
+                             timeout_for(contest, contender), error);
+}
+
+/* One run of the baseline does not show what varies by itself. So the first difference from it
+ * calls for a second, and does not count if some values then turn out to vary. */
+static OvRun *run_fairly(OvContest *contest, const OvContender *contender, OvPurpose purpose,
+                         long round, GError **error)
+{
+    OvLab *lab = contest->lab;
+    OvContender *baseline = contest->baseline;
+    double timeout_s = timeout_for(contest, contender);
+    g_autoptr(OvRun) run = lab->run(lab, contender, purpose, round, timeout_s, error);
+    if (!run || run->status != OV_STATUS_OK || run->output != OV_MATCH_DIFFERENT ||
+        baseline->trial->runs != 1 || !contest->study->result_check ||
+        baseline->trial->seconds > ov_contest_time_left_s(contest)) {
+        return g_steal_pointer(&run);
+    }
+    long compared = contest->study->result_check->compared_numbers;
+    OvRun *second = ov_contest_try(contest, baseline, OV_PURPOSE_WARM_UP, error);
+    if (!second) {
+        return NULL;
+    }
+    ov_contender_add_run(baseline, second);
+    return contest->study->result_check->compared_numbers < compared
+               ? lab->run(lab, contender, purpose, round, timeout_s, error)
+               : g_steal_pointer(&run);
+}
+
 bool ov_contest_run_round(OvContest *contest, GPtrArray *contenders, OvPurpose purpose,
                           GError **error)
 {
@@ -227,8 +265,7 @@ bool ov_contest_run_round(OvContest *contest, GPtrArray *contenders, OvPurpose p
                                : !ov_contender_is_sound(contender)) {
             continue;
         }
-        OvRun *run = contest->lab->run(contest->lab, contender, purpose, round,
-                                       timeout_for(contest, contender), error);
+        OvRun *run = run_fairly(contest, contender, purpose, round, error);
         if (!run) {
             return false;
         }
@@ -242,6 +279,15 @@ bool ov_contest_run_round(OvContest *contest, GPtrArray *contenders, OvPurpose p
     return true;
 }
 
+double ov_contest_slack_s(const OvContest *contest)
+{
+    double baseline_s = contest->baseline->trial->seconds;
+    double modest_s = MODEST_BUILDS * contest->build_s / (double)contest->builds_at_once +
+                      MODEST_BASELINE_RUNS * baseline_s +
+                      MODEST_OTHER_RUNS * fmin(contest->leader_s, baseline_s);
+    return fmax(0, contest->study->budget - modest_s) / 2;
+}
+
 /* A treatment is timed on the winner, so its cost falls as the search goes on. What cannot be timed
  * within the share gets nothing. */
 static double remedies_reserve_s(const OvContest *contest)
@@ -252,8 +298,9 @@ static double remedies_reserve_s(const OvContest *contest)
     double baseline_s = contest->baseline->trial->seconds;
     double leader_s = fmin(contest->leader_s, baseline_s);
     double most_s =
-        (contest->treated_remedies > 0 ? MOST_SHARE_WITH_TREATMENTS : MOST_REMEDIES_SHARE) *
-        contest->study->budget;
+        fmin((contest->treated_remedies > 0 ? MOST_SHARE_WITH_TREATMENTS : MOST_REMEDIES_SHARE) *
+                 contest->study->budget,
+             ov_contest_slack_s(contest));
     double plain_s = REMEDY_ROUNDS * (baseline_s + leader_s);
     /* Without a lone cure the winner is about as slow as the baseline. */
     double without_s = fmax(fmin(baseline_s, 3 * leader_s),

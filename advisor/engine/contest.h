@@ -24,7 +24,8 @@ typedef struct {
     GRand *random;
     long rounds;
     double noise;              /* the relative spread of one run, from all rounds so far */
-    double build_s;            /* what one more build is expected to take */
+    long builds_at_once;       /* that take no longer than one */
+    double build_s;            /* what those are expected to take */
     double least_build_s;      /* a project's first build is made before the contest */
     double foreign_s, timed_s; /* since the last ov_contest_was_crowded */
 } OvContest;
@@ -58,9 +59,16 @@ bool ov_contest_build(OvContest *contest, GPtrArray *contenders, double timeout_
 /* Those that are built, and neither duplicates nor crashed. The list does not own them. */
 GPtrArray *ov_contest_runners(const OvContest *contest);
 
+/* One run that is not added to the contender. */
+OvRun *ov_contest_try(OvContest *contest, const OvContender *contender, OvPurpose purpose,
+                      GError **error);
+
 /* Runs each sound contender once, in random order. */
 bool ov_contest_run_round(OvContest *contest, GPtrArray *contenders, OvPurpose purpose,
                           GError **error);
+
+/* What may be kept back to explain the advice: half of what a modest search and its proof leave. */
+double ov_contest_slack_s(const OvContest *contest);
 
 /* Without what is kept for the steps after the confirmation. */
 double ov_contest_time_left_s(const OvContest *contest);

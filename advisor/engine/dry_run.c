@@ -38,18 +38,20 @@ static GPtrArray *thread_variants(OvContest *contest, const OvSearchSpace *space
 static void add_free_search(OvPlan *plan, OvContest *contest, const OvSearchSpace *space)
 {
     const OvContender *baseline = contest->baseline;
-    GPtrArray *openers = ov_fresh_starts(contest, space, "openers", baseline);
+    GPtrArray *boldest = ov_boldest_starts(contest, space);
+    GPtrArray *openers = ov_fresh_starts(contest, space, "openers", baseline->choice);
     OvChoice leader = ((OvContender *)openers->pdata[0])->choice;
+    add_stage(plan, contest, "Boldest builds", boldest);
     add_stage(plan, contest, "Memory settings, if page faults or system time point there",
               ov_additions(contest, "memory", baseline->choice, NULL));
     add_stage(plan, contest, "Patches, if their loops are hot",
               ov_suggested_patches(contest, space, baseline));
     add_stage(plan, contest, "Flags that the findings ask for, if their loops are hot",
               ov_suggested_flags(contest, space, baseline));
+    add_stage(plan, contest, "Nearest builds to the leader, for example",
+              ov_nearest_builds(contest, openers->pdata[0]));
     add_stage(plan, contest, "Compilers and levels", openers);
     if (!contest->bars_relaxed_maths) {
-        add_stage(plan, contest, "Relaxed maths",
-                  ov_fresh_starts(contest, space, "relaxed", baseline));
         add_stage(plan, contest, "Milder maths, if fast-math wins or changes the results",
                   ov_additions(contest, "milder", leader, NULL));
     }

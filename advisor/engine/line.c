@@ -6,6 +6,9 @@
 
 enum {
     LEADS_AT_ONCE = 3,
+    /* With time for these, a doubtful gain can wait for a second look. */
+    LEISURE_RUNS = 40,
+    LEISURE_BUILDS = 8,
 };
 
 /* A change that a race could not rule out, for lack of time or through noise. */
@@ -54,11 +57,17 @@ void ov_line_adopt(OvLine *line, OvContender *leader)
     line->contest->leader_s = fmin(line->contest->leader_s, leader->trial->seconds);
 }
 
+static double spare_seconds(const OvLine *line)
+{
+    return ov_contest_time_left_s(line->contest) -
+           ov_confirm_reserve_s(line->contest, ov_line_leader(line), line->other_s);
+}
+
 bool ov_line_race(OvLine *line, OvRace *race, double share, GError **error)
 {
     OvContest *contest = line->contest;
     double left_s = ov_contest_time_left_s(contest);
-    double spare_s = left_s - ov_confirm_reserve_s(contest, ov_line_leader(line), line->other_s);
+    double spare_s = spare_seconds(line);
     race->leader = race->leader ? race->leader : ov_line_leader(line);
     race->share_s = share * spare_s;
     race->limit_s = fmax(CLAMP(2 * share, 0.5, 1) * spare_s, fmin(line->granted_s, left_s));
@@ -99,11 +108,9 @@ static bool changes_placement(const OvContender *from, const OvContender *to)
     return false;
 }
 
-bool ov_line_challenge(OvLine *line, const char *title, GPtrArray *challengers, double share,
-                       GError **error)
+static bool race_to_lead(OvLine *line, OvRace race, double share, GError **error)
 {
-    g_autoptr(GPtrArray) owned = challengers;
-    OvRace race = {.goal = OV_RACE_FOR_SPEED, .title = title, .challengers = owned};
+    g_autoptr(GPtrArray) owned = race.challengers;
     if (!ov_line_race(line, &race, share, error)) {
         return false;
     }
@@ -113,6 +120,25 @@ bool ov_line_challenge(OvLine *line, const char *title, GPtrArray *challengers, 
         ov_line_adopt(line, race.winner);
     }
     return true;
+}
+
+bool ov_line_challenge(OvLine *line, const char *title, GPtrArray *challengers, double share,
+                       GError **error)
+{
+    return race_to_lead(line, (OvRace){OV_RACE_FOR_SPEED, title, .challengers = challengers}, share,
+                        error);
+}
+
+bool ov_line_bet(OvLine *line, const char *title, GPtrArray *challengers, double share,
+                 double head_start, GError **error)
+{
+    bool is_last_chance =
+        spare_seconds(line) < LEISURE_RUNS * ov_line_leader(line)->trial->seconds +
+                                  LEISURE_BUILDS * line->contest->build_s;
+    line->has_bet |= is_last_chance;
+    OvRace race = {is_last_chance ? OV_RACE_ON_ODDS : OV_RACE_FOR_SPEED, title,
+                   .challengers = challengers, .head_start = head_start};
+    return race_to_lead(line, race, share, error);
 }
 
 static int most_promising_first(const void *left, const void *right)

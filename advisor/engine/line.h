@@ -10,6 +10,7 @@ typedef struct {
     double granted_s;   /* the next race may take this long even if no time is left to confirm */
     GArray *leads;      /* changes that its races left open */
     GStrv skipped;      /* the titles of races that lack of time cut short */
+    bool has_bet;       /* some race was on odds */
 } OvLine;
 
 OvLine *ov_line_new(OvContest *contest);
@@ -27,6 +28,11 @@ bool ov_line_race(OvLine *line, OvRace *race, double share, GError **error);
 /* A race for speed, whose winner leads from then on. Takes `challengers`. */
 bool ov_line_challenge(OvLine *line, const char *title, GPtrArray *challengers, double share,
                        GError **error);
+
+/* The same for challengers that are likely to gain. If there will be no time for a second look, the
+ * race is on odds, with this head start. */
+bool ov_line_bet(OvLine *line, const char *title, GPtrArray *challengers, double share,
+                 double head_start, GError **error);
 
 /* The leader with each of the most promising changes that earlier challenges left open. Those that
  * helped, but less than the winner, are among them. */

@@ -85,11 +85,15 @@ static OvRun *run_once(OvLab *lab, const OvContender *contender, OvPurpose purpo
                        double timeout_s, GError **error)
 {
     OvWorkspace *workspace = (OvWorkspace *)lab;
-    bool is_baseline = contender == workspace->contest->baseline;
+    /* A build that is only for a profile has no results to compare. */
+    OvResultsUse results = purpose == OV_PURPOSE_PROFILE && contender->choice.debug
+                               ? OV_RESULTS_SKIP
+                           : contender == workspace->contest->baseline ? OV_RESULTS_LEARN
+                                                                       : OV_RESULTS_JUDGE;
     OvRunRequest request = {.binary = contender->binary,
                             .variant = contender->trial->variant,
                             .timeout_s = timeout_s,
-                            .results = is_baseline ? OV_RESULTS_LEARN : OV_RESULTS_JUDGE};
+                            .results = results};
     ov_groundwork_wait(workspace);
     double start_s = ov_workspace_elapsed_s(workspace);
     double busy_before_s = ov_busy_seconds(workspace->topology);
@@ -110,7 +114,7 @@ static OvRun *run_once(OvLab *lab, const OvContender *contender, OvPurpose purpo
     run->trial = contender->trial->id;
     run->round = round;
     run->purpose = purpose;
-    if (is_baseline && purpose != OV_PURPOSE_PROFILE && run->status == OV_STATUS_OK) {
+    if (results == OV_RESULTS_LEARN && run->status == OV_STATUS_OK) {
         ov_result_check_free(workspace->study->result_check);
         workspace->study->result_check = ov_runner_describe_check(workspace->runner);
     }

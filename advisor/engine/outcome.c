@@ -5,9 +5,6 @@
 
 static const char ACTIVITY[] = "Trying a finding's remedy";
 
-/* An interval that reaches this far has not shown that there is no gain. */
-static const double LARGE_SPEEDUP = 1.15;
-
 /* No noise does this twice in a row, and more rounds of it would be dear. */
 static const double HOPELESS_SPEEDUP = 0.5;
 enum {
@@ -34,7 +31,7 @@ static OvFindingStatus status_of(OvContender *with, OvContender *without, const 
     if (speedup && (speedup->high < 1 || speedup->median < HOPELESS_SPEEDUP)) {
         return OV_FINDING_SLOWER;
     }
-    return speedup && speedup->high < LARGE_SPEEDUP ? OV_FINDING_NO_GAIN : OV_FINDING_NOT_TRIED;
+    return speedup && speedup->high < OV_LARGE_SPEEDUP ? OV_FINDING_NO_GAIN : OV_FINDING_NOT_TRIED;
 }
 
 /* What has not run yet is taken to be as fast as the baseline. */
@@ -89,7 +86,7 @@ static bool time_afresh(OvContest *contest, GPtrArray *pair, int most_rounds, Ov
 
 static bool is_small_gain(const OvSpeedup *speedup)
 {
-    return speedup && ov_speedup_is_clear(speedup) && speedup->low < LARGE_SPEEDUP;
+    return speedup && ov_speedup_is_clear(speedup) && speedup->low < OV_LARGE_SPEEDUP;
 }
 
 static bool time_pair(OvContest *contest, GPtrArray *pair, OvSpeedup **speedup, GError **error)
@@ -104,8 +101,8 @@ static bool time_pair(OvContest *contest, GPtrArray *pair, OvSpeedup **speedup, 
         return true;
     }
     bool finished = time_afresh(contest, pair, OV_MIN_ROUNDS, speedup, error);
-    bool may_hide_gain = *speedup && (*speedup)->low < LARGE_SPEEDUP &&
-                         (*speedup)->high >= LARGE_SPEEDUP && !is_small_gain(*speedup);
+    bool may_hide_gain = *speedup && (*speedup)->low < OV_LARGE_SPEEDUP &&
+                         (*speedup)->high >= OV_LARGE_SPEEDUP && !is_small_gain(*speedup);
     if (finished && may_hide_gain) {
         finished = time_afresh(contest, pair, CLOSER_ROUNDS, speedup, error);
     }

@@ -14,12 +14,6 @@ GPtrArray *ov_suggested_flags(OvContest *contest, const OvSearchSpace *space,
                               const OvContender *leader)
 {
     GPtrArray *challengers = g_ptr_array_new();
-    if (space->recalled.compiler) {
-        OvChoice recalled = space->recalled;
-        recalled.tweaks |=
-            leader->choice.tweaks & (contest->catalog->run_time | contest->catalog->patches);
-        ov_contest_challenge(contest, challengers, recalled, leader);
-    }
     OvChoice choice = leader->choice;
     for (guint i = 0; !contest->bars_relaxed_maths && i < space->treatments->len; i++) {
         const OvTreatment *treatment = space->treatments->pdata[i];
@@ -97,4 +91,11 @@ GPtrArray *ov_suggested_patches(OvContest *contest, const OvSearchSpace *space,
         }
     }
     return challengers;
+}
+
+OvChoice ov_with_all_patches(const OvContest *contest, const OvSearchSpace *space, OvChoice from)
+{
+    return ov_contest_output(contest, contest->baseline) == OV_MATCH_UNCHECKED
+               ? from
+               : together(contest, space, from, NULL, &(bool){false});
 }

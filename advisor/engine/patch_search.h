@@ -4,8 +4,7 @@
 
 #include "engine/search_space.h"
 
-/* What won for like programs; then the leader with the flags that the hottest findings ask for,
- * under each compiler. */
+/* The leader with the flags that the hottest findings ask for, under each compiler. */
 GPtrArray *ov_suggested_flags(OvContest *contest, const OvSearchSpace *space,
                               const OvContender *leader);
 
@@ -13,3 +12,6 @@ GPtrArray *ov_suggested_flags(OvContest *contest, const OvSearchSpace *space,
  * One patch often gains nothing without another. */
 GPtrArray *ov_suggested_patches(OvContest *contest, const OvSearchSpace *space,
                                 const OvContender *leader);
+
+/* The first of those; `from` itself if there are none, or no results to check them by. */
+OvChoice ov_with_all_patches(const OvContest *contest, const OvSearchSpace *space, OvChoice from);

@@ -26,8 +26,8 @@ void ov_prepare_patched_build(OvWorkspace *workspace, OvContender *contender)
     }
     g_autoptr(GError) failure = NULL;
     const OvOverlay *overlay = overlay_for(workspace, contender->patches, &failure);
-    g_strfreev(contender->overlay_flags);
-    contender->overlay_flags =
+    g_strfreev(contender->build_flags);
+    contender->build_flags =
         overlay ? ov_overlay_flags(overlay, contender->trial->variant->flags, &failure) : NULL;
     contender->overlay = overlay ? overlay->workload : NULL;
     if (failure) {

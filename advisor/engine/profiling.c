@@ -1,5 +1,6 @@
 #include "engine/profiling.h"
 
+#include "base/words.h"
 #include "engine/choice.h"
 #include "engine/counting.h"
 #include "engine/patched_build.h"
@@ -45,7 +46,7 @@ OvRun *ov_run_profiled(OvWorkspace *workspace, OvRunRequest request, OvTrial *tr
     Watcher watcher = {workspace, warnings, NULL};
     request.execute = execute;
     request.watcher = &watcher;
-    request.results = OV_RESULTS_SKIP;
+
     OvRun *run = ov_runner_run(workspace->runner, &request, error);
     ov_profile_free(trial->profile);
     trial->profile = watcher.profile;
@@ -60,13 +61,25 @@ OvRun *ov_run_profiled(OvWorkspace *workspace, OvRunRequest request, OvTrial *tr
     return run;
 }
 
+bool ov_make_baseline_profilable(OvWorkspace *workspace)
+{
+    OvContender *baseline = workspace->contest->baseline;
+    if (workspace->project) {
+        return workspace->project->has_debug_information;
+    }
+    g_autofree char *debug = ov_compiler_setting(baseline->choice.compiler, "neutral_debug");
+    if (debug) {
+        baseline->build_flags = g_strdupv(baseline->trial->variant->flags);
+        ov_words_add(&baseline->build_flags, debug);
+    }
+    return debug != NULL;
+}
+
 double ov_profile_cost_s(const OvWorkspace *workspace, const OvContender *contender)
 {
     double run_s = contender->trial->seconds;
-    bool is_built = contender->choice.debug ||
-                    (workspace->project && workspace->project->has_debug_information &&
-                     contender == workspace->contest->baseline);
-    double build_s = is_built ? 0 : ov_contest_build_cost_s(workspace->contest, contender, run_s);
+    double build_s =
+        contender->choice.debug ? 0 : ov_contest_build_cost_s(workspace->contest, contender, run_s);
     return PROFILE_MARGIN * (build_s + run_s);
 }
 
@@ -74,7 +87,10 @@ static bool take_profile(OvWorkspace *workspace, OvContender *contender, bool co
                          GError **error)
 {
     OvContest *contest = workspace->contest;
-    if (contender->trial->profile || contender->timings->len == 0 ||
+    if (contender->trial->profile) {
+        return !counts || ov_count_operations(workspace, contender, error);
+    }
+    if (contender->profiled_run || contender->timings->len == 0 ||
         !(ov_profile_cost_s(workspace, contender) < ov_contest_time_left_s(contest))) {
         return true;
     }
@@ -91,7 +107,7 @@ static bool take_profile(OvWorkspace *workspace, OvContender *contender, bool co
         !workspace->lab.build(&workspace->lab, alone, ov_contest_time_left_s(contest), error)) {
         return false;
     }
-    if (!subject->binary) {
+    if (!subject->binary || contender->trial->seconds > ov_contest_time_left_s(contest)) {
         return true;
     }
     double timeout_s =

@@ -7,6 +7,10 @@
 OvRun *ov_run_profiled(OvWorkspace *workspace, OvRunRequest request, OvTrial *trial,
                        GError **error);
 
+/* Has the baseline built with debug information, where that leaves its code as it is. Returns
+ * whether its binary will have some. */
+bool ov_make_baseline_profilable(OvWorkspace *workspace);
+
 /* Gives a contender that has been timed a profile, from one more run that counts for no timing. If
  * its build lacks debug information, a second build with it is profiled. Does nothing if there is
  * no time left for it. Fails if interrupted, or if a tool or the disk fails. */

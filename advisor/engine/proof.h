@@ -3,6 +3,12 @@
 
 #include "engine/contest.h"
 
+/* Runs may take this much longer than their medians so far. */
+#define OV_PROOF_MARGIN 1.1
+
+/* An interval that reaches this far has not shown that there is no gain. */
+#define OV_LARGE_SPEEDUP 1.15
+
 /* What one run of each of these contenders takes together. */
 double ov_round_seconds(const GPtrArray *runners);
 

@@ -5,7 +5,8 @@
 #include "measure/standing.h"
 
 typedef enum {
-    OV_RACE_FOR_SPEED,  /* which is the fastest? Losers are dropped early */
+    OV_RACE_FOR_SPEED, /* which is the fastest? Losers are dropped early */
+    OV_RACE_ON_ODDS, /* the same, but a challenger that is still in at the end need only be ahead */
     OV_RACE_FOR_PARITY, /* which are no slower than the leader? */
     OV_RACE_IN_FULL,    /* all of them run every round */
 } OvRaceGoal;
@@ -17,12 +18,14 @@ typedef struct {
     GPtrArray *challengers; /* the likeliest first: the last are left out if time is short */
     double share_s;         /* what it should take; exceeded only to do the least useful thing */
     double limit_s;         /* what it may take */
+    double head_start; /* of challengers on odds, in standard errors: how likely they are to gain */
 
     /* Results */
-    OvContender *winner; /* the fastest; the leader unless one is measurably faster */
+    OvContender *winner; /* the leader, unless one is faster by the rule of the goal */
     long first_round;
-    bool crowded;   /* by other processes */
-    bool cut_short; /* some challenger was left out for lack of time */
+    double rested_s; /* the leader's earlier time, if that stood in for its first run; else 0 */
+    bool crowded;    /* by other processes */
+    bool cut_short;  /* some challenger was left out for lack of time */
 } OvRace;
 
 /* Fails if interrupted, or if a tool or the disk fails. */

@@ -1,18 +1,30 @@
 #include "engine/search.h"
 
 #include "base/words.h"
+
 #include "engine/choice.h"
 #include "engine/patch_search.h"
+#include "engine/proof.h"
 #include "engine/simplify.h"
 #include "engine/splits.h"
 
 /* Of the time that is spare when the stage begins. */
 static const double SMALL_SHARE = 0.12; /* for one or two challengers */
-static const double OPENERS_SHARE = 0.22;
+static const double OPENERS_SHARE = 0.2;
 static const double PATCHES_SHARE = 0.3;
 static const double REFINEMENTS_SHARE = 0.4;
 static const double LATE_SHARE = 0.25;
 static const double LAST_SHARE = 0.6;
+
+/* Head starts, in standard errors. A setting that page faults point to seldom harms; a patch must
+ * be worth the user's trouble. */
+static const double SETTING_ODDS = 1.5;
+static const double FLAG_ODDS = 0.5;
+static const double NEAR_ODDS = 0;
+static const double PATCH_ODDS = -1;
+
+/* One run can be this much too long by chance. */
+static const double OUTLIER_FACTOR = 1.5;
 
 enum {
     MOST_SECOND_LOOKS = 4,
@@ -53,20 +65,57 @@ static bool relax_less(OvLine *line, OvChoice spoiled, GError **error)
     return true;
 }
 
-static bool relax_maths(OvLine *line, const OvSearchSpace *space, GError **error)
+/* Takes `starts`. */
+static bool try_bold_starts(OvLine *line, const char *title, GPtrArray *starts, double head_start,
+                            GError **error)
 {
-    if (line->contest->bars_relaxed_maths) {
-        return true;
-    }
-    g_autoptr(
-        GPtrArray) starts = ov_fresh_starts(line->contest, space, "relaxed", ov_line_leader(line));
-    bool going =
-        ov_line_challenge(line, "Relaxed maths", g_ptr_array_ref(starts), SMALL_SHARE, error);
-    for (guint i = 0; going && i < starts->len; i++) {
-        const OvContender *start = starts->pdata[i];
-        going = ov_contender_is_sound(start) || relax_less(line, start->choice, error);
+    g_autoptr(GPtrArray) tried = g_ptr_array_ref(starts);
+    bool going = ov_line_bet(line, title, starts, SMALL_SHARE, head_start, error);
+    for (guint i = 0; going && i < tried->len; i++) {
+        const OvContender *start = tried->pdata[i];
+        if (start->relaxed && !ov_contender_is_sound(start)) {
+            going = relax_less(line, start->choice, error);
+        }
     }
     return going;
+}
+
+/* The largest gains come from here, and every later run is the cheaper for them. So this race takes
+ * place even if a proof would then need the gain to fit. */
+static bool start_boldly(OvLine *line, const OvSearchSpace *space, GError **error)
+{
+    OvContest *contest = line->contest;
+    line->granted_s = 2 * (contest->build_s + contest->baseline->trial->seconds) * OV_PROOF_MARGIN;
+    return try_bold_starts(line, "Boldest builds", ov_boldest_starts(contest, space), FLAG_ODDS,
+                           error);
+}
+
+/* What a larger cause had hidden may show now. */
+static bool relax_again(OvLine *line, const OvSearchSpace *space, GError **error)
+{
+    OvContest *contest = line->contest;
+    OvChoice leader = ov_line_leader(line)->choice;
+    return contest->bars_relaxed_maths || ov_line_leader(line)->relaxed ||
+           !(leader.tweaks & (contest->catalog->patches | contest->catalog->run_time)) ||
+           try_bold_starts(line, "Relaxed maths",
+                           ov_fresh_starts(contest, space, "relaxed", leader), PATCH_ODDS, error);
+}
+
+/* All that the runs point to together, then each alone. */
+static bool try_memory_settings(OvLine *line, GError **error)
+{
+    const OvContender *leader = ov_line_leader(line);
+    g_autoptr(GPtrArray) alone = ov_additions(line->contest, "memory", leader->choice, leader);
+    OvChoice all = leader->choice;
+    for (guint i = 0; i < alone->len; i++) {
+        all.tweaks |= ((OvContender *)alone->pdata[i])->choice.tweaks;
+    }
+    OvContender *together = ov_contest_enter(line->contest, all);
+    return ov_line_bet(line, "Memory settings", ov_contender_alone(together), SMALL_SHARE,
+                       SETTING_ODDS, error) &&
+           (alone->len < 2 || ov_line_leader(line) != leader ||
+            ov_line_bet(line, "Memory settings", g_ptr_array_ref(alone), SMALL_SHARE, NEAR_ODDS,
+                        error));
 }
 
 static bool try_patches(OvLine *line, const OvSearchSpace *space, const char *title, double share,
@@ -77,15 +126,15 @@ static bool try_patches(OvLine *line, const OvSearchSpace *space, const char *ti
         ov_contest_output(contest, contest->baseline) == OV_MATCH_UNCHECKED) {
         return true;
     }
-    return ov_line_challenge(
-        line, title, ov_suggested_patches(contest, space, ov_line_leader(line)), share, error);
+    return ov_line_bet(line, title, ov_suggested_patches(contest, space, ov_line_leader(line)),
+                       share, PATCH_ODDS, error);
 }
 
 /* Strips whatever the leader has and `kept` has not. What remains is then kept. */
 static bool strip(OvLine *line, const OvSearchSpace *space, OvChoice *kept, GError **error)
 {
     bool may_return = g_ptr_array_find(space->compilers, kept->compiler, NULL);
-    bool going = ov_strip(line, ~kept->tweaks, may_return ? kept->compiler : NULL, error);
+    bool going = ov_strip(line, space, ~kept->tweaks, may_return ? kept->compiler : NULL, error);
     *kept = ov_line_leader(line)->choice;
     return going;
 }
@@ -93,8 +142,7 @@ static bool strip(OvLine *line, const OvSearchSpace *space, OvChoice *kept, GErr
 /* Stripping follows each step, so that the advice is plain wherever the time runs out. */
 static bool polish(OvLine *line, const OvSearchSpace *space, OvChoice kept, GError **error)
 {
-    return strip(line, space, &kept, error) &&
-           ov_choose_threads(line, space->thread_counts, space->threads_given, error) &&
+    return ov_choose_threads(line, space->thread_counts, space->threads_given, error) &&
            ov_choose_split(line, space, error) &&
            try_additions(line, "refinements", "Refinements", REFINEMENTS_SHARE, error) &&
            strip(line, space, &kept, error) &&
@@ -105,14 +153,20 @@ static bool polish(OvLine *line, const OvSearchSpace *space, OvChoice kept, GErr
            strip(line, space, &kept, error);
 }
 
+static OvChoice without_boldness(const OvContest *contest, OvChoice choice)
+{
+    choice.tweaks &= ~ov_choice_relaxed_tweaks(contest, choice) & ~contest->catalog->patches;
+    return choice;
+}
+
 /* The strict line takes over the flags that helped the bold one. If results cannot be checked it
  * alone can be recommended, and gets a search of its own. */
 static bool finish_strict(OvLine *strict, const OvSearchSpace *space, OvContender *fastest,
-                          OvChoice kept, GError **error)
+                          GError **error)
 {
     OvContest *contest = strict->contest;
-    OvChoice unrelaxed = fastest->choice;
-    unrelaxed.tweaks &= ~ov_choice_relaxed_tweaks(contest, unrelaxed) & ~fastest->patches;
+    OvChoice kept = contest->baseline->choice;
+    OvChoice unrelaxed = without_boldness(contest, fastest->choice);
     OvChoice merged = ov_line_leader(strict)->choice;
     merged.tweaks = ov_catalog_combine(contest->catalog, merged.tweaks, unrelaxed.tweaks);
     merged.threads = unrelaxed.threads;
@@ -121,75 +175,96 @@ static bool finish_strict(OvLine *strict, const OvSearchSpace *space, OvContende
     g_ptr_array_add(heirs, ov_contest_enter(contest, merged));
     g_ptr_array_add(heirs, ov_contest_enter(contest, unrelaxed));
     strict->other_s = fastest->trial->seconds;
-    if (!ov_line_challenge(strict, "Strict maths", heirs, LATE_SHARE, error)) {
+    if (!ov_line_bet(strict, "Strict maths", heirs, LATE_SHARE, NEAR_ODDS, error)) {
         return false;
     }
-    if (ov_contest_output(contest, fastest) == OV_MATCH_UNCHECKED) {
-        return polish(strict, space, kept, error);
-    }
-    return strip(strict, space, &kept, error) && ov_try_threads(strict, unrelaxed.threads, error);
+    return strip(strict, space, &kept, error) &&
+           (ov_contest_output(contest, fastest) == OV_MATCH_UNCHECKED
+                ? polish(strict, space, kept, error)
+                : ov_try_threads(strict, unrelaxed.threads, error));
 }
 
-/* What the findings ask for comes first, and a patch before a flag that does the same for the whole
- * program. Every later round is the cheaper for what it gains. */
 static bool follow_findings(OvLine *line, const OvSearchSpace *space, GError **error)
 {
-    OvContest *contest = line->contest;
-    line->granted_s = contest->catalog->patches
-                          ? 2 * contest->build_s + 4.4 * contest->baseline->trial->seconds
-                          : 0;
     return try_patches(line, space, "Patches", PATCHES_SHARE, error) &&
-           ov_line_challenge(line, "Flags that findings and past studies suggest",
-                             ov_suggested_flags(contest, space, ov_line_leader(line)), SMALL_SHARE,
-                             error);
+           ov_line_challenge(line, "Flags that findings suggest",
+                             ov_suggested_flags(line->contest, space, ov_line_leader(line)),
+                             SMALL_SHARE, error);
 }
 
-static bool try_openers(OvLine *line, const OvSearchSpace *space, double share, GError **error)
+static bool try_openers(OvLine *line, const OvSearchSpace *space, OvChoice from, double share,
+                        GError **error)
 {
-    GPtrArray *openers = ov_fresh_starts(line->contest, space, "openers", ov_line_leader(line));
-    return ov_line_challenge(line, "Compilers and levels", openers, share, error);
+    return ov_line_bet(line, "Compilers and levels",
+                       ov_fresh_starts(line->contest, space, "openers", from), share, NEAR_ODDS,
+                       error);
+}
+
+/* In the order of the gain that a second of search is likely to bring. */
+static bool find_large_gains(OvLine *line, const OvSearchSpace *space, GError **error)
+{
+    OvContest *contest = line->contest;
+    if (!start_boldly(line, space, error) || !try_memory_settings(line, error) ||
+        !follow_findings(line, space, error)) {
+        return false;
+    }
+    const OvContender *patched = ov_line_leader(line);
+    return (patched == contest->baseline ||
+            ov_line_bet(line, "Nearest builds", ov_nearest_builds(contest, patched), SMALL_SHARE,
+                        NEAR_ODDS, error)) &&
+           try_openers(line, space, ov_line_leader(line)->choice, OPENERS_SHARE, error) &&
+           relax_again(line, space, error) &&
+           (ov_line_leader(line) == patched ||
+            try_patches(line, space, "More patches", SMALL_SHARE, error));
+}
+
+/* A run or two of each cannot rule out a gain, so the time that was kept for a proof goes to the
+ * best of them. */
+static void back_runner_up(OvLine *line)
+{
+    const OvContest *contest = line->contest;
+    if (!line->has_bet || ov_line_leader(line) != contest->baseline) {
+        return;
+    }
+    OvContender *best = NULL;
+    for (guint i = 1; i < contest->contenders->len; i++) {
+        OvContender *tried = contest->contenders->pdata[i];
+        if (tried->timings->len > 0 && ov_contender_is_sound(tried) && !tried->patches &&
+            (!best || tried->trial->seconds < best->trial->seconds)) {
+            best = tried;
+        }
+    }
+    if (best && best->trial->seconds < OUTLIER_FACTOR * contest->baseline->trial->seconds) {
+        ov_line_adopt(line, best);
+    }
 }
 
 static bool search_freely(OvLine *line, OvLine *strict, const OvSearchSpace *space, GError **error)
 {
     OvContest *contest = line->contest;
-    if (!try_additions(line, "memory", "Memory settings", SMALL_SHARE, error) ||
-        (ov_line_leader(line) != contest->baseline &&
-         !ov_line_challenge(line, "Memory settings", ov_line_take_leads(line), SMALL_SHARE,
-                            error))) {
+    OvChoice kept = contest->baseline->choice;
+    if (!find_large_gains(line, space, error)) {
         return false;
     }
-    /* Each memory setting has won a race of its own; the parts of a flag set have not. */
-    OvChoice kept = ov_line_leader(line)->choice;
-    ov_line_adopt(strict, ov_line_leader(line));
-    if (!follow_findings(line, space, error)) {
+    back_runner_up(line);
+    if (!strip(line, space, &kept, error)) {
         return false;
     }
-    const OvContender *suggested = ov_line_leader(line);
-    line->granted_s = 2 * contest->build_s + 3.3 * suggested->trial->seconds;
-    if (!try_openers(line, space, OPENERS_SHARE, error)) {
+    OvContender *leader = ov_line_leader(line);
+    if (!ov_contender_is_bold(leader)) {
+        ov_line_adopt(strict, leader);
+        return polish(line, space, kept, error);
+    }
+    strict->other_s = leader->trial->seconds;
+    if (!try_openers(strict, space, without_boldness(contest, leader->choice), SMALL_SHARE,
+                     error)) {
         return false;
     }
-    bool has_plain_start = !ov_contender_is_bold(ov_line_leader(line));
-    if (has_plain_start) {
-        ov_line_adopt(strict, ov_line_leader(line));
-    }
-    /* What a larger cause had hidden may show now. */
-    if (!relax_maths(line, space, error) ||
-        (ov_line_leader(line) != ov_line_leader(strict) &&
-         !try_patches(line, space, "More patches", SMALL_SHARE, error))) {
-        return false;
-    }
-    strict->other_s = ov_line_leader(line)->trial->seconds;
-    if (!has_plain_start && !try_openers(strict, space, SMALL_SHARE, error)) {
-        return false;
-    }
-    OvContender *plain = ov_line_leader(strict);
-    bool two_finalists = ov_contender_is_bold(ov_line_leader(line)) && plain != contest->baseline;
-    line->other_s = two_finalists ? plain->trial->seconds : 0;
+    const OvContender *plain = ov_line_leader(strict);
+    line->other_s = plain != contest->baseline ? plain->trial->seconds : 0;
     return polish(line, space, kept, error) &&
            (!ov_contender_is_bold(ov_line_leader(line)) ||
-            finish_strict(strict, space, ov_line_leader(line), kept, error));
+            finish_strict(strict, space, ov_line_leader(line), error));
 }
 
 static bool race_given_sets(OvLine *line, OvLine *strict, const OvSearchSpace *space,
@@ -230,6 +305,18 @@ static void warn_of_skipped(OvContest *contest, const OvLine *line, const OvLine
     }
 }
 
+static bool has_tried_plain_build(const OvContest *contest)
+{
+    for (guint i = 1; i < contest->contenders->len; i++) {
+        const OvContender *tried = contest->contenders->pdata[i];
+        if (!ov_contender_is_bold(tried) && !ov_contender_same_build(tried, contest->baseline) &&
+            (tried->trial->runs > 0 || tried->trial->status != OV_STATUS_OK)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool ov_search(OvContest *contest, const OvSearchSpace *space, OvFinalists *finalists,
                GError **error)
 {
@@ -245,5 +332,8 @@ bool ov_search(OvContest *contest, const OvSearchSpace *space, OvFinalists *fina
     finalists->strict =
         ov_contender_is_bold(finalists->fastest) ? ov_line_leader(strict) : finalists->fastest;
     finalists->tried_nothing = contest->rounds == rounds_before && line->skipped;
+    finalists->strict_is_open = finalists->strict == contest->baseline &&
+                                (line->skipped || strict->skipped) &&
+                                !has_tried_plain_build(contest);
     return true;
 }

@@ -3,9 +3,9 @@
 #include "base/words.h"
 #include "engine/choice.h"
 
-/* Page faults cost about a microsecond each, and system time is sampled too coarsely to show a
- * few percent. */
-static const double MANY_FAULTS_PER_S = 20000;
+/* Page faults cost a few microseconds each in a virtual machine, and system time is sampled too
+ * coarsely to show a few percent. */
+static const double MANY_FAULTS_PER_S = 10000;
 static const double MUCH_SYSTEM_SHARE = 0.1;
 static const long LARGE_MEMORY_KIB = 32L << 10;
 
@@ -37,6 +37,9 @@ static bool holds(const OvContest *contest, const char *condition, OvChoice from
         /* With a thread on every core, spread places them as close does. */
         return holds(contest, "one-team", from, run) && from.threads < machine->cores;
     }
+    if (g_str_equal(condition, "wide-vectors")) {
+        return machine->vector_bits != 128 && machine->vector_bits != 256;
+    }
     if (g_str_equal(condition, "relaxed")) {
         return ov_choice_relaxed_tweaks(contest, from) != 0;
     }
@@ -56,23 +59,45 @@ bool ov_tweaks_worth_trying(const OvContest *contest, OvTweakSet set, OvChoice f
 }
 
 GPtrArray *ov_fresh_starts(OvContest *contest, const OvSearchSpace *space, const char *stage,
-                           const OvContender *leader)
+                           OvChoice from)
 {
     g_autoptr(GArray) sets = ov_catalog_stage(contest->catalog, stage);
-    OvTweakSet settings =
-        leader->choice.tweaks & (contest->catalog->run_time | contest->catalog->patches);
-    OvTweakSet relaxed = ov_choice_relaxed_tweaks(contest, leader->choice);
+    OvTweakSet settings = from.tweaks & (contest->catalog->run_time | contest->catalog->patches);
+    OvTweakSet relaxed = ov_choice_relaxed_tweaks(contest, from);
+    guint first = 0;
+    g_ptr_array_find(space->compilers, from.compiler, &first);
     GPtrArray *starts = g_ptr_array_new();
     for (guint i = 0; i < sets->len; i++) {
         OvTweakSet set = g_array_index(sets, OvTweakSet, i);
         set |= set & ov_catalog_set(contest->catalog, "fast-math") ? settings : settings | relaxed;
         for (guint k = 0; k < space->compilers->len; k++) {
-            OvChoice choice = {space->compilers->pdata[k], space->plain_flags, set,
-                               leader->choice.threads, .strict = true};
+            OvChoice choice = {space->compilers->pdata[(first + k) % space->compilers->len],
+                               space->plain_flags, set, from.threads, .strict = true};
             g_ptr_array_add(starts, ov_contest_enter(contest, choice));
         }
     }
     return starts;
+}
+
+GPtrArray *ov_boldest_starts(OvContest *contest, const OvSearchSpace *space)
+{
+    GPtrArray *starts =
+        ov_fresh_starts(contest, space, contest->bars_relaxed_maths ? "openers" : "relaxed",
+                        contest->baseline->choice);
+    g_ptr_array_set_size(starts, (int)space->compilers->len);
+    if (space->recalled.compiler) {
+        g_ptr_array_insert(starts, 0, ov_contest_enter(contest, space->recalled));
+    }
+    return starts;
+}
+
+GPtrArray *ov_nearest_builds(OvContest *contest, const OvContender *leader)
+{
+    GPtrArray *nearest = ov_additions(contest, "nearest", leader->choice, leader);
+    OvChoice lower = leader->choice;
+    lower.tweaks &= ~ov_catalog_set(contest->catalog, "O3");
+    ov_contest_challenge(contest, nearest, lower, leader);
+    return nearest;
 }
 
 GPtrArray *ov_additions(OvContest *contest, const char *stage, OvChoice from,

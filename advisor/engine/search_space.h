@@ -20,10 +20,16 @@ bool ov_tweaks_worth_trying(const OvContest *contest, OvTweakSet set, OvChoice f
 
 /* Each list holds OvContender items of the contest, the likeliest first. */
 
-/* The stage's sets under each compiler, with only the leader's run-time settings, patches and
- * relaxed maths kept. */
+/* The stage's sets under each compiler, that of `from` first, with only its run-time settings,
+ * patches and relaxed maths kept. */
 GPtrArray *ov_fresh_starts(OvContest *contest, const OvSearchSpace *space, const char *stage,
-                           const OvContender *leader);
+                           OvChoice from);
+
+/* What won for like programs, then each compiler at its most daring that the source allows. */
+GPtrArray *ov_boldest_starts(OvContest *contest, const OvSearchSpace *space);
+
+/* The leader with the smallest changes to its build that often gain. */
+GPtrArray *ov_nearest_builds(OvContest *contest, const OvContender *leader);
 
 /* `from` with each of the stage's sets added, where what is known of `leader` makes it worth a
  * try. With no leader, everywhere. */

@@ -1,15 +1,10 @@
 #include "engine/simplify.h"
 
 #include "engine/choice.h"
-#include "engine/search_space.h"
+#include "engine/patch_search.h"
 
 static const double THREADS_SHARE = 0.12;
 static const double STRIP_SHARE = 0.25;
-
-static bool is_no_slower(OvOutcome outcome)
-{
-    return outcome == OV_OUTCOME_EQUAL || outcome == OV_OUTCOME_FASTER;
-}
 
 bool ov_warn_if_threads_ignored(OvContest *contest, const OvContender *contender)
 {
@@ -74,42 +69,56 @@ bool ov_try_threads(OvLine *line, long threads, GError **error)
     return ov_choose_threads(line, counts, true, error);
 }
 
-/* Each step is held to the variant that stripping began with, so small losses cannot add up. */
-static bool race_for_parity(OvLine *line, OvContender *anchor, GPtrArray *simpler, GError **error)
+/* Each step is held to the fastest variant since stripping began, so small losses cannot add up.
+ * Leaves in `simpler` those that could replace it. */
+static bool race_for_parity(OvLine *line, OvContender **anchor, GPtrArray *simpler, GError **error)
 {
-    OvRace race = {OV_RACE_FOR_PARITY, "Stripping", anchor, simpler};
+    OvRace race = {OV_RACE_FOR_PARITY, "Stripping", *anchor, simpler};
     if (!ov_line_race(line, &race, STRIP_SHARE, error)) {
         return false;
     }
+    bool has_gained = false;
+    for (guint i = 0; i < simpler->len; i++) {
+        has_gained |= ov_race_outcome(line->contest, &race, simpler->pdata[i]) == OV_OUTCOME_FASTER;
+    }
     for (guint i = simpler->len; i-- > 0;) {
-        if (!is_no_slower(ov_race_outcome(line->contest, &race, simpler->pdata[i]))) {
+        OvOutcome outcome = ov_race_outcome(line->contest, &race, simpler->pdata[i]);
+        if (outcome != OV_OUTCOME_FASTER && (has_gained || outcome != OV_OUTCOME_EQUAL)) {
             g_ptr_array_remove_index(simpler, i);
         }
     }
     if (simpler->len > 0) {
         ov_line_adopt(line, simpler->pdata[0]);
+        *anchor = has_gained ? ov_line_leader(line) : *anchor;
     }
     return true;
 }
 
-static bool soften_maths(OvLine *line, OvContender *anchor, OvTweakSet suspects, GError **error)
+/* A patch changes the maths of one loop, and a flag that of the whole program. */
+static bool soften_maths(OvLine *line, const OvSearchSpace *space, OvContender **anchor,
+                         OvTweakSet suspects, GError **error)
 {
     OvContest *contest = line->contest;
     OvTweakSet fast_math = ov_catalog_set(contest->catalog, "fast-math");
-    if (!(anchor->choice.tweaks & suspects & fast_math)) {
+    const OvChoice bold = (*anchor)->choice;
+    if (!(bold.tweaks & suspects & fast_math)) {
         return true;
     }
-    OvChoice without = anchor->choice;
-    without.tweaks &= ~fast_math;
-    g_autoptr(GPtrArray) milder = ov_additions(contest, "milder", without, NULL);
+    OvChoice without = bold;
+    without.tweaks &= ~ov_choice_relaxed_tweaks(contest, without);
+    g_autoptr(GPtrArray) milder = ov_contender_alone(ov_contest_enter(contest, without));
+    ov_contest_challenge(contest, milder, ov_with_all_patches(contest, space, without), NULL);
+    without.tweaks = bold.tweaks & ~fast_math;
+    g_ptr_array_extend_and_steal(milder, ov_additions(contest, "milder", without, NULL));
     return race_for_parity(line, anchor, milder, error);
 }
 
-bool ov_strip(OvLine *line, OvTweakSet suspects, OvCompiler *usual_compiler, GError **error)
+bool ov_strip(OvLine *line, const OvSearchSpace *space, OvTweakSet suspects,
+              OvCompiler *usual_compiler, GError **error)
 {
     OvContest *contest = line->contest;
     OvContender *anchor = ov_line_leader(line);
-    if (!soften_maths(line, anchor, suspects, error)) {
+    if (!soften_maths(line, space, &anchor, suspects, error)) {
         return false;
     }
     for (size_t pass = 0; pass <= contest->catalog->count; pass++) {
@@ -130,7 +139,7 @@ bool ov_strip(OvLine *line, OvTweakSet suspects, OvCompiler *usual_compiler, GEr
             choice.compiler = usual_compiler;
             ov_contest_challenge(contest, simpler, choice, leader);
         }
-        if (!race_for_parity(line, anchor, simpler, error)) {
+        if (!race_for_parity(line, &anchor, simpler, error)) {
             return false;
         }
         if (simpler->len == 0) {

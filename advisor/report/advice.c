@@ -43,8 +43,8 @@ char *ov_advice_headline(const OvStudy *study)
     }
     if (study->state == OV_STATE_OUT_OF_TIME) {
         return g_strdup_printf(
-            "%s: the budget of %g s was too small to prove a gain, or its absence", name,
-            study->budget);
+            "%s: the budget of %g s was too small to prove a gain%s, or its absence", name,
+            study->budget, study->unverified ? " that can be recommended" : "");
     }
     return g_strdup_printf("%s: interrupted before a gain was proved", name);
 }
@@ -72,22 +72,28 @@ static void show_alternative(OvPage *page, const char *lead, const OvAdvice *adv
     }
 }
 
-void ov_section_advice(OvPage *page, const OvStudy *study)
+static void show_recommendation(OvPage *page, const OvStudy *study)
 {
     const OvAdvice *advice = study->recommendation;
-    if (!advice || (!is_faster(advice) && study->state != OV_STATE_COMPLETE)) {
-        return;
-    }
     show_advice(page, study, advice);
     if (!is_faster(advice) && advice->variant->threads < study->baseline->variant->threads) {
         ov_page_say(page, "It is as fast on %ld thread%s as on %ld.", advice->variant->threads,
                     advice->variant->threads == 1 ? "" : "s", study->baseline->variant->threads);
     }
-    if (study->conservative && study->conservative->trial != advice->trial) {
-        show_alternative(page,
-                         advice->variant->patch ? "With no relaxed maths and no patch"
-                                                : "With no relaxed maths",
-                         study->conservative);
+    const char *lead =
+        advice->variant->patch ? "With no relaxed maths and no patch" : "With no relaxed maths";
+    if (!study->conservative) {
+        ov_page_say(page, "%s: not known, for lack of time", lead);
+    } else if (study->conservative->trial != advice->trial) {
+        show_alternative(page, lead, study->conservative);
+    }
+}
+
+void ov_section_advice(OvPage *page, const OvStudy *study)
+{
+    const OvAdvice *advice = study->recommendation;
+    if (is_faster(advice) || (advice && study->state == OV_STATE_COMPLETE)) {
+        show_recommendation(page, study);
     }
     if (study->unverified) {
         g_autofree char *speedup = ov_figure_speedup(study->unverified->speedup, "");

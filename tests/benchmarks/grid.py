@@ -158,11 +158,13 @@ class Trial:
         return Build(built, advice["run_command"], advice["label"]), advice, seconds
 
     def time_together(self, builds: dict[str, Build]) -> dict[str, list[float]]:
-        seconds: dict[str, list[float]] = {name: [] for name in builds}
+        """Builds with the same label are timed once."""
+        distinct = {build.label: build for build in builds.values()}
+        seconds: dict[str, list[float]] = {label: [] for label in distinct}
         for _ in range(ROUNDS):
-            for name in random.sample(list(builds), len(builds)):
-                seconds[name].append(self.run(builds[name]))
-        return seconds
+            for label in random.sample(list(distinct), len(distinct)):
+                seconds[label].append(self.run(distinct[label]))
+        return {name: seconds[build.label] for name, build in builds.items()}
 
     def measure(self) -> dict[str, Outcome]:
         start = time.perf_counter()

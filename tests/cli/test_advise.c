@@ -180,7 +180,7 @@ static void what_defines_the_program_reaches_every_build(void **state)
     g_auto(
         Result) search = ovadvise(*state, "run.f90", "--dry-run", "--format", "json", "--baseline",
                              "-O1 -fdefault-real-8 -D N=1 -funroll-loops");
-    assert_contains(text_at(search.json, "stages.1.variants.0"),
+    assert_contains(text_at(search.json, "stages.0.variants.0"),
                     "gfortran -fdefault-real-8 -D N=1 -O3 -m");
     assert_contains(text_at(search.json, "build_command"), "-o run.bin");
 

@@ -60,12 +60,72 @@ static void and_mostly_if_one_late_candidate_alone_has_it(void **state)
     assert_found_and_covered((Effect[]){{"-funroll-loops", .speedup = 1.2}, {NULL}}, 0.85);
 }
 
+/* A fifth of what 40 builds, each run five times at the best speed, would take. */
+static Scenario hurried(int seed, const Effect *effects, double best_speedup)
+{
+    Scenario scenario = noisy(seed, effects);
+    scenario.build_s = 0.15;
+    scenario.budget_s = 8 * scenario.build_s + 40 * scenario.run_s / best_speedup;
+    return scenario;
+}
+
+static void a_short_budget_adds_no_false_claims(void **state)
+{
+    int claims = 0;
+    for (int seed = 0; seed < study_count(); seed++) {
+        g_autoptr(Simulation) simulation = simulate(hurried(seed, NULL, 1 + seed % 3));
+        claims += simulation->winners.recommended != NULL;
+    }
+    print_message("false claims in a hurry: %d of %d\n", claims, study_count());
+    assert_between(claims, 0, 0.02 * study_count());
+}
+
+static void assert_reached_in_a_hurry(const Effect *effects, double best_speedup,
+                                      double least_share)
+{
+    double shares = 0;
+    int claims = 0;
+    int covered = 0;
+    for (int seed = 0; seed < study_count(); seed++) {
+        g_autoptr(Simulation) simulation = simulate(hurried(seed, effects, best_speedup));
+        const OvContender *winner = simulation->winners.recommended;
+        double truth = winner ? true_speedup(simulation, winner) : 1;
+        shares += log(truth / best_speedup);
+        claims += winner != NULL;
+        covered +=
+            winner && winner->trial->speedup->low <= truth && truth <= winner->trial->speedup->high;
+    }
+    double share = exp(shares / study_count());
+    print_message(
+        "%.2fx in a hurry: reached %.1f %% of it, claims %d of %d, interval right in %d\n",
+        best_speedup, 100 * share, claims, study_count(), covered);
+    assert_between(share, least_share, 1);
+    assert_between(covered, 0.92 * claims, claims);
+}
+
+static void a_short_budget_still_reaches_a_large_gain(void **state)
+{
+    assert_reached_in_a_hurry(
+        (Effect[]){{"-ffast-math", "-march=native", 2.5}, {"clang", .speedup = 1.2}, {NULL}}, 3,
+        0.9);
+}
+
+static void and_most_of_a_modest_one(void **state)
+{
+    assert_reached_in_a_hurry(
+        (Effect[]){{"-march=native", .speedup = 1.2}, {"clang", .speedup = 1.25}, {NULL}}, 1.5,
+        0.85);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(identical_builds_are_seldom_called_faster),
         cmocka_unit_test(a_gain_of_20_percent_is_found),
         cmocka_unit_test(and_mostly_if_one_late_candidate_alone_has_it),
+        cmocka_unit_test(a_short_budget_adds_no_false_claims),
+        cmocka_unit_test(a_short_budget_still_reaches_a_large_gain),
+        cmocka_unit_test(and_most_of_a_modest_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

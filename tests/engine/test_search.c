@@ -168,6 +168,34 @@ static void milliseconds_are_no_gain(void **state)
     assert_true(ov_warned(simulation->study->warnings, "too_short"));
 }
 
+static void six_baseline_runs_of_budget_prove_a_large_gain(void **state)
+{
+    for (guint32 seed = 0; seed < 100; seed++) {
+        g_autoptr(Simulation) simulation = simulate((Scenario){
+            seed, 10, 0.01, .budget_s = 60, .effects = EFFECTS({"-ffast-math", .speedup = 8})});
+        const OvContender *winner = simulation->winners.recommended;
+        assert_between(winner->trial->speedup->median, 7.6, 8.4);
+        assert_between(simulation->clock_s, 0, 60);
+        assert_true(simulation->winners.strict_is_open);
+        /* It was judged after the baseline had shown what varies by itself. */
+        assert_true(winner->last_run->round >
+                    g_array_index(simulation->contest->baseline->timings, OvTiming, 1).round);
+    }
+}
+
+static void a_proof_that_is_too_short_to_tell_is_not_called_no_gain(void **state)
+{
+    int undecided = 0;
+    for (guint32 seed = 0; seed < 40; seed++) {
+        g_autoptr(Simulation) simulation = simulate((Scenario){
+            seed, 1, 0.15, .budget_s = 14, .effects = EFFECTS({"-march=native", .speedup = 1.25})});
+        const OvWinners *winners = &simulation->winners;
+        undecided += !winners->recommended;
+        assert_true(winners->recommended || winners->out_of_time || winners->strict_is_open);
+    }
+    assert_in_range(undecided, 10, 39);
+}
+
 static void any_budget_is_kept_or_its_lack_is_told(void **state)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(7);
@@ -200,6 +228,8 @@ int main(void)
         cmocka_unit_test(a_winner_of_a_few_milliseconds_is_not_stripped_of_its_gain),
         cmocka_unit_test(stops_when_nothing_is_left_to_learn),
         cmocka_unit_test(milliseconds_are_no_gain),
+        cmocka_unit_test(six_baseline_runs_of_budget_prove_a_large_gain),
+        cmocka_unit_test(a_proof_that_is_too_short_to_tell_is_not_called_no_gain),
         cmocka_unit_test(any_budget_is_kept_or_its_lack_is_told),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -92,13 +92,14 @@ static void no_patch_is_advised_without_results_to_check(void **state)
     assert_int_equal(finding(simulation, 0)->status, OV_FINDING_NOT_TRIED);
 }
 
-static void a_loop_blocked_by_errno_puts_its_flag_first(void **state)
+static void a_loop_blocked_by_errno_gets_its_flag_and_not_all_of_fast_math(void **state)
 {
-    g_autoptr(Simulation) simulation = study(
-        (Scenario){QUIET, .findings = FINDINGS({"math-errno", .tweaks = "no-errno"}),
-                   .effects = EFFECTS({"-fno-math-errno", .speedup = 3},
-                                      {"-ffast-math", .speedup = 3}, {"clang", .speedup = 1.3})});
-    assert_contains(((OvTrial *)simulation->study->trials->pdata[0])->label, "-fno-math-errno");
+    g_autoptr(Simulation) simulation = study((Scenario){
+        QUIET, .findings = FINDINGS({"math-errno", .tweaks = "no-errno"}),
+        .effects =
+            EFFECTS({"-fno-math-errno", .speedup = 3}, {"-ffast-math", .speedup = 3},
+                    {"-ffast-math", "-fno-math-errno", 1 / 3.0}, {"clang", .speedup = 1.3})});
+
     assert_string_equal(label(simulation->winners.recommended), "clang -O2 -fno-math-errno");
     assert_string_equal(label(simulation->winners.conservative), "clang -O2");
     assert_between(finding(simulation, 0)->speedup->median, 2.8, 3.2);
@@ -136,7 +137,7 @@ int main(void)
         cmocka_unit_test(each_patch_that_fails_says_how),
         cmocka_unit_test(patches_that_exclude_each_other_never_meet),
         cmocka_unit_test(no_patch_is_advised_without_results_to_check),
-        cmocka_unit_test(a_loop_blocked_by_errno_puts_its_flag_first),
+        cmocka_unit_test(a_loop_blocked_by_errno_gets_its_flag_and_not_all_of_fast_math),
         cmocka_unit_test(unsafe_source_keeps_relaxed_maths_out_though_this_input_passes),
         cmocka_unit_test(useless_patches_are_not_advised_under_noise),
     };

@@ -138,9 +138,24 @@ static void a_bench_gives_the_rates_of_its_fastest_set(void **state)
     assert_true(g_regex_match_simple("base gcc 1t +B +- +4.00 ", text, 0, 0));
 }
 
+static void a_plain_build_that_was_not_tried_is_not_called_useless(void **state)
+{
+    g_autoptr(OvStudy) study = ov_study_new();
+    OvAdvice *advice = study->recommendation = ov_advice_new();
+    advice->verdict = OV_VERDICT_FASTER;
+    advice->variant = ov_variant_new();
+    advice->build_command = g_strdup("gcc -ffast-math main.c");
+    advice->run_command = g_strdup("./a.out");
+    OvPage page = ov_page_start((OvStyle){OV_FORMAT_TEXT});
+    ov_section_advice(&page, study);
+    g_autofree char *text = ov_page_finish(&page);
+    assert_contains(text, "With no relaxed maths: not known, for lack of time");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_plain_build_that_was_not_tried_is_not_called_useless),
         cmocka_unit_test(many_cores_fold_and_the_odd_one_stands_out),
         cmocka_unit_test(the_version_that_waits_least_is_not_the_winner),
         cmocka_unit_test(scaling_states_only_a_gain_that_is_shown),

@@ -8,7 +8,6 @@
 
 #include <string.h>
 
-static const double BUILD_S = 0.5;
 static const double DRIFT_MEMORY = 0.75; /* the correlation of consecutive runs on a busy host */
 static const double OUTLIER_CHANCE = 0.05;
 
@@ -70,7 +69,7 @@ static bool build(OvLab *lab, GPtrArray *contenders, double timeout_s, GError **
                 contender->trial->status = OV_STATUS_BUILD_FAILED;
             }
         }
-        simulation->clock_s += BUILD_S;
+        simulation->clock_s += simulation->scenario.build_s;
         if (contender->trial->status == OV_STATUS_OK) {
             contender->binary = g_strdup("binary");
             contender->code_hash = g_strdup(code->str);
@@ -120,6 +119,7 @@ static OvRun *run(OvLab *lab, const OvContender *contender, OvPurpose purpose, l
         made->seconds = timeout_s;
         made->status = OV_STATUS_TIMED_OUT;
     }
+
     simulation->clock_s += made->seconds;
     return made;
 }
@@ -174,6 +174,7 @@ static void plant(Simulation *simulation, const Planted *planted)
 
 Simulation *simulate(Scenario scenario)
 {
+    scenario.build_s = scenario.build_s > 0 ? scenario.build_s : 0.5;
     scenario.cores = scenario.cores ? scenario.cores : 2;
     scenario.useful_threads = scenario.useful_threads ? scenario.useful_threads : scenario.cores;
     Simulation *simulation = g_new0(Simulation, 1);
@@ -209,6 +210,7 @@ Simulation *simulate(Scenario scenario)
         ov_confirm(contest, finalists, &simulation->winners, &error);
     }
     assert_no_error(error);
+
     ov_contest_publish(contest);
     return simulation;
 }

@@ -28,6 +28,7 @@ typedef struct {
     double noise;        /* relative spread of one run */
     bool disturbed;      /* adds drift and outliers */
     double budget_s;     /* 0: the default */
+    double build_s;      /* 0: half a second */
     long cores;          /* 0: two */
     long useful_threads; /* more than these gain nothing; 0: all help */
     bool splits;         /* the launcher has {ranks} */

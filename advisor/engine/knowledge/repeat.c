@@ -4,6 +4,7 @@
 #include "db/precedents.h"
 #include "engine/knowledge/precedents.h"
 #include "engine/treatment.h"
+#include "measure/statistics.h"
 #include "source/facts/features.h"
 
 #include <stdlib.h>
@@ -149,11 +150,20 @@ bool ov_confirm_again(OvWorkspace *workspace, const OvStudy *earlier, OvWinners 
 {
     OvContest *contest = workspace->contest;
     const OvPrecedent *best = earlier->precedents->pdata[0];
-    OvFinalists finalists = {
-        revive(workspace, best),
-        revive(workspace, earlier->precedents->pdata[earlier->precedents->len - 1])};
+    const OvPrecedent *strict = earlier->precedents->pdata[earlier->precedents->len - 1];
+    OvFinalists finalists = {revive(workspace, best),
+                             earlier->conservative ? revive(workspace, strict) : contest->baseline,
+                             .strict_is_open = !earlier->conservative};
     if (!finalists.fastest || !finalists.strict || ov_contender_is_bold(finalists.strict)) {
         return true;
+    }
+    /* The earlier speedups tell beforehand whether there is time to prove both. */
+    double baseline_s = contest->baseline->trial->seconds;
+    if (finalists.strict != finalists.fastest && strict->speedup &&
+        (OV_MIN_ROUNDS + 1) * baseline_s *
+                (1 + 1 / best->speedup->median + 1 / strict->speedup->median) >
+            ov_contest_time_left_s(contest)) {
+        finalists = (OvFinalists){finalists.fastest, contest->baseline, .strict_is_open = true};
     }
     g_autoptr(GPtrArray) runners = ov_contender_alone(finalists.fastest);
     if (finalists.strict != finalists.fastest && finalists.strict != contest->baseline) {
@@ -176,7 +186,9 @@ bool ov_confirm_again(OvWorkspace *workspace, const OvStudy *earlier, OvWinners 
         return true;
     }
 
-    double least_s = ov_workspace_elapsed_s(workspace) + ov_least_proof_s(contest, runners);
+    double other_s = runners->len > 1 ? finalists.strict->trial->seconds : 0;
+    double least_s =
+        ov_workspace_elapsed_s(workspace) + ov_least_proof_s(contest, finalists.fastest, other_s);
     OvContest before = *contest;
     contest->reserved_s = 0;
     contest->plain_remedies = contest->treated_remedies = 0;
@@ -214,7 +226,8 @@ void ov_remember(OvWorkspace *workspace, const OvWinners *winners)
     g_autofree char *identity = ov_program_identity(study->program);
     const char *features = workspace->reading->features;
     const OvContender *const advised[] = {winners->recommended, winners->conservative};
-    for (size_t i = 0; i < G_N_ELEMENTS(advised) && (i == 0 || advised[1] != advised[0]); i++) {
+    size_t count = study->conservative && advised[1] != advised[0] ? 2 : 1;
+    for (size_t i = 0; i < count; i++) {
         g_ptr_array_add(study->precedents,
                         ov_precedent_of(workspace, advised[i] ? advised[i] : winners->unchanged,
                                         identity, features,

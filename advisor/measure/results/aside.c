@@ -92,7 +92,8 @@ static bool may_be_timing(const OvToken *token, const OvColumn *column, guint ru
     if (column->padded > 0 && column->padded == column->changes && !may_be_round) {
         return false;
     }
-    guint32 repeated = column->digits - column->changes;
+    /* After one run nothing has repeated yet. */
+    guint32 repeated = runs > 1 ? column->digits - column->changes : 0;
     /* Three digits can repeat for as long as the machine is quiet; more count with every run. */
     repeated += repeated >= DIGITS_AMONG_TIMINGS && runs > 2 ? runs - 2 : 0;
     switch (hint) {

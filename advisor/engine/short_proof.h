@@ -1,0 +1,12 @@
+/* A proof for when six paired rounds are too dear: few runs of the slow baseline and more of one
+ * finalist, all in one random order. It shows a large gain as surely, with a wider interval. */
+#pragma once
+
+#include "engine/contest.h"
+
+/* The least time that it takes, given that of one run of each. */
+double ov_short_proof_s(double baseline_s, double finalist_s);
+
+/* Makes as many runs as the time left allows, and at least the fewest that prove anything. Gives
+ * the finalist's trial their speedup. Fails if the baseline does. */
+bool ov_prove_shortly(OvContest *contest, OvContender *finalist, GError **error);
