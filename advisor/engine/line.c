@@ -63,6 +63,22 @@ static double spare_seconds(const OvLine *line)
            ov_confirm_reserve_s(line->contest, ov_line_leader(line), line->other_s);
 }
 
+static void note_skipped(OvLine *line, const char *title)
+{
+    if (!ov_words_contain(line->skipped, title)) {
+        ov_words_add(&line->skipped, title);
+    }
+}
+
+bool ov_line_has_time_for(OvLine *line, const char *title)
+{
+    bool has_time = spare_seconds(line) > ov_line_leader(line)->trial->seconds;
+    if (!has_time) {
+        note_skipped(line, title);
+    }
+    return has_time;
+}
+
 bool ov_line_race(OvLine *line, OvRace *race, double share, GError **error)
 {
     OvContest *contest = line->contest;
@@ -75,8 +91,8 @@ bool ov_line_race(OvLine *line, OvRace *race, double share, GError **error)
     if (!ov_race_run(contest, race, error)) {
         return false;
     }
-    if (race->cut_short && !ov_words_contain(line->skipped, race->title)) {
-        ov_words_add(&line->skipped, race->title);
+    if (race->cut_short) {
+        note_skipped(line, race->title);
     }
     return ov_baseline_holds(contest, error);
 }

@@ -21,6 +21,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(OvLine, ov_line_free)
 OvContender *ov_line_leader(const OvLine *line);
 void ov_line_adopt(OvLine *line, OvContender *leader);
 
+/* False, with the stage noted as skipped, if not even one run is spare. Naming a stage's
+ * challengers may itself take probes of their flags. */
+bool ov_line_has_time_for(OvLine *line, const char *title);
+
 /* Runs a race with its goal, title and challengers set; the leader defaults to the line's. It
  * should take `share` of the time that confirming does not need, and may take half of it. */
 bool ov_line_race(OvLine *line, OvRace *race, double share, GError **error);

@@ -196,6 +196,21 @@ static void a_proof_that_is_too_short_to_tell_is_not_called_no_gain(void **state
     assert_in_range(undecided, 10, 39);
 }
 
+static void a_plain_gain_is_proved_or_left_open_under_any_budget(void **state)
+{
+    int open = 0;
+    for (guint32 seed = 0; seed < 60; seed++) {
+        g_autoptr(Simulation) simulation =
+            simulate((Scenario){seed, 0.5, 0.02, .budget_s = 6 + seed / 2.0, .build_s = 0.1,
+                                .effects = EFFECTS({"-march=native", .speedup = 1.4},
+                                                   {"-ffast-math", .speedup = 1.3})});
+        assert_non_null(simulation->winners.recommended);
+        assert_true(simulation->winners.conservative || simulation->winners.strict_is_open);
+        open += !simulation->winners.conservative;
+    }
+    assert_in_range(open, 1, 40);
+}
+
 static void any_budget_is_kept_or_its_lack_is_told(void **state)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(7);
@@ -228,6 +243,7 @@ int main(void)
         cmocka_unit_test(a_winner_of_a_few_milliseconds_is_not_stripped_of_its_gain),
         cmocka_unit_test(stops_when_nothing_is_left_to_learn),
         cmocka_unit_test(milliseconds_are_no_gain),
+        cmocka_unit_test(a_plain_gain_is_proved_or_left_open_under_any_budget),
         cmocka_unit_test(six_baseline_runs_of_budget_prove_a_large_gain),
         cmocka_unit_test(a_proof_that_is_too_short_to_tell_is_not_called_no_gain),
         cmocka_unit_test(any_budget_is_kept_or_its_lack_is_told),
