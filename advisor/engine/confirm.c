@@ -36,28 +36,39 @@ static double rounds_to_prove(const OvContest *contest, const OvContender *final
     return CLAMP(rounds, FEWEST_ROUNDS, MOST_ROUNDS);
 }
 
+static double round_seconds(const OvContest *contest, const OvContender *leader, double other_s)
+{
+    return contest->baseline->trial->seconds + leader->trial->seconds + other_s;
+}
+
+/* Two finalists need paired rounds. */
+static double shortest_proof_s(const OvContest *contest, const OvContender *leader, double other_s)
+{
+    return other_s > 0
+               ? OV_MIN_ROUNDS * round_seconds(contest, leader, other_s)
+               : ov_short_proof_s(contest->baseline->trial->seconds, leader->trial->seconds);
+}
+
 double ov_least_proof_s(const OvContest *contest, const OvContender *leader, double other_s)
 {
-    double baseline_s = contest->baseline->trial->seconds;
-    double round_s = baseline_s + leader->trial->seconds + other_s;
-    double least_s = other_s > 0 ? OV_MIN_ROUNDS * round_s
-                                 : ov_short_proof_s(baseline_s, leader->trial->seconds);
     double gain = seeming_gain(contest, leader);
-    if (gain < fmax(OBVIOUS_GAIN, OBVIOUS_NOISES * contest->noise)) {
-        double rounds = fmin(FEWEST_ROUNDS, OV_MIN_ROUNDS + 2 * pow(3 * contest->noise / gain, 2));
-        least_s = fmax(least_s, fmin(rounds * round_s, SMALL_GAIN_SHARE * contest->study->budget));
+    if (gain >= fmax(OBVIOUS_GAIN, OBVIOUS_NOISES * contest->noise)) {
+        return OV_PROOF_MARGIN * shortest_proof_s(contest, leader, other_s);
     }
-    return OV_PROOF_MARGIN * least_s;
+    double rounds = fmin(FEWEST_ROUNDS, OV_MIN_ROUNDS + 2 * pow(3 * contest->noise / gain, 2));
+    return OV_PROOF_MARGIN * rounds * round_seconds(contest, leader, other_s);
 }
 
 double ov_confirm_reserve_s(const OvContest *contest, const OvContender *leader, double other_s)
 {
     double budget_s = contest->study->budget;
-    double round_s = contest->baseline->trial->seconds + leader->trial->seconds + other_s;
-    double wanted_s =
-        fmax(fmin(rounds_to_prove(contest, leader) * round_s, PRECISION_SHARE * budget_s),
-             fmin(OV_MIN_ROUNDS * round_s, PAIRING_SHARE * budget_s));
-    return fmax(OV_PROOF_MARGIN * wanted_s, ov_least_proof_s(contest, leader, other_s));
+    double round_s = round_seconds(contest, leader, other_s);
+    double precise_s = fmin(rounds_to_prove(contest, leader) * round_s, PRECISION_SHARE * budget_s);
+    double paired_s = fmin(OV_MIN_ROUNDS * round_s, PAIRING_SHARE * budget_s);
+    double likely_s = fmin(ov_least_proof_s(contest, leader, other_s) / OV_PROOF_MARGIN,
+                           SMALL_GAIN_SHARE * budget_s);
+    return OV_PROOF_MARGIN * fmax(fmax(precise_s, paired_s),
+                                  fmax(likely_s, shortest_proof_s(contest, leader, other_s)));
 }
 
 /* Fixed before the first run: stopping when the answer looks good would void the interval. */

@@ -15,7 +15,7 @@ typedef struct {
 /* The time to keep for confirming `leader`, and another finalist whose runs take `other_s`. */
 double ov_confirm_reserve_s(const OvContest *contest, const OvContender *leader, double other_s);
 
-/* The least of that with which a proof is likely to succeed. */
+/* The least time in which that proof is likely to succeed, whatever the budget. */
 double ov_least_proof_s(const OvContest *contest, const OvContender *leader, double other_s);
 
 /* Gives the finalists their speedups. When interrupted it fails, but `winners` holds what the
