@@ -381,11 +381,19 @@ static bool check_inactive(const OvRequest *request, const OvLoopFacts *loop)
     return true;
 }
 
+static bool is_dealt_freely(const OvWorksharing *sharing)
+{
+    return sharing->schedule == OV_SCHEDULE_DYNAMIC || sharing->schedule == OV_SCHEDULE_GUIDED;
+}
+
 bool ov_check_any_mapping(const OvRequest *request, const OvWorksharing *sharing)
 {
-    if (sharing->schedule == OV_SCHEDULE_DYNAMIC || sharing->schedule == OV_SCHEDULE_GUIDED) {
-        return true;
-    }
-    return check_inactive(request, sharing->loop) && check_thread_state(request, sharing) &&
-           check_nowait(request, sharing->loop);
+    return is_dealt_freely(sharing) ||
+           (check_inactive(request, sharing->loop) && check_thread_state(request, sharing) &&
+            check_nowait(request, sharing->loop));
+}
+
+bool ov_check_own_mapping(const OvRequest *request, const OvWorksharing *sharing)
+{
+    return is_dealt_freely(sharing) || check_nowait(request, sharing->loop);
 }

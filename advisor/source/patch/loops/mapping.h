@@ -6,3 +6,6 @@
 
 /* Refuses unless the iterations may be dealt to the threads in any way. */
 bool ov_check_any_mapping(const OvRequest *request, const OvWorksharing *sharing);
+
+/* Refuses only where, after a nowait, the loop must be dealt out as another one is. */
+bool ov_check_own_mapping(const OvRequest *request, const OvWorksharing *sharing);

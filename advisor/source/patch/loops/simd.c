@@ -7,6 +7,7 @@
 #include "source/patch/loops/clauses.h"
 #include "source/patch/loops/independence.h"
 #include "source/patch/loops/lines.h"
+#include "source/patch/loops/mapping.h"
 #include "source/patch/loops/overlap.h"
 #include "source/patch/uses.h"
 
@@ -73,6 +74,10 @@ static bool check_directives(Simd *simd)
     if (shared && (!ov_check_directive(request, shared) ||
                    !ov_check_lacks_clauses(request, shared, "ordered collapse linear",
                                            "does not go with vectors over this one loop"))) {
+        return false;
+    }
+    /* OpenMP deals out two static loops alike only if neither is `simd`. */
+    if (shared && !ov_check_own_mapping(request, ov_loop_worksharing(request->loop))) {
         return false;
     }
     const GPtrArray *constructs = request->loop->function->constructs;
