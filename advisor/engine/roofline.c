@@ -1,5 +1,6 @@
 #include "engine/roofline.h"
 
+#include "engine/joining.h"
 #include "source/facts/work.h"
 
 #include <stdlib.h>
@@ -22,8 +23,8 @@ bool ov_load_roofs(OvWorkspace *workspace)
                 "repeat `ovadvise bench roofs`",
                 bench->started);
     }
-    while (bench && bench->roofs->len > 0) {
-        g_ptr_array_add(workspace->study->roofs, g_ptr_array_steal_index(bench->roofs, 0));
+    if (bench) {
+        ov_items_move(workspace->study->roofs, bench->roofs);
     }
     return bench != NULL;
 }
