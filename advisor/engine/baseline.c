@@ -220,7 +220,7 @@ bool ov_baseline_start_profiled(OvContest *contest, GError **error)
     }
     if (is_final) {
         baseline->profiled_run = ov_run_copy(run);
-        ov_contender_add_run(baseline, g_steal_pointer(&run));
+        ov_contest_add_run(contest, baseline, g_steal_pointer(&run));
         return ov_baseline_holds(contest, error);
     }
     g_ptr_array_set_size(contest->study->warnings, (int)warnings);

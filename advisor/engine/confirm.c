@@ -142,7 +142,8 @@ static OvFinalists affordable(const OvContest *contest, OvFinalists finalists)
     return log(strict_s / finalists.fastest->trial->seconds) >
                    ov_least_gain(strict_s) + contest->noise
                ? (OvFinalists){finalists.fastest, contest->baseline, .strict_is_open = true}
-               : (OvFinalists){finalists.strict, finalists.strict};
+               : (OvFinalists){finalists.strict, finalists.strict,
+                               .strict_is_open = finalists.strict_is_open};
 }
 
 static bool prove_in_rounds(OvContest *contest, GPtrArray *runners, int rounds, GError **error)
@@ -162,6 +163,14 @@ static bool has_time_to_prove(const OvContest *contest, const OvContender *final
     double baseline_s = contest->baseline->trial->seconds;
     return ov_short_proof_s(baseline_s, finalist->trial->seconds) <=
            ov_contest_time_left_s(contest) + baseline_s + finalist->trial->seconds;
+}
+
+/* Whether so few rounds have neither shown a gain nor ruled out a large one. */
+static bool is_left_open(const OvContender *finalist, long rounds)
+{
+    const OvSpeedup *speedup = finalist->trial->speedup;
+    return rounds < FEWEST_ROUNDS && ov_contender_is_sound(finalist) &&
+           (!speedup || (!ov_speedup_is_clear(speedup) && speedup->high >= OV_LARGE_SPEEDUP));
 }
 
 bool ov_confirm(OvContest *contest, OvFinalists finalists, OvWinners *winners, GError **error)
@@ -184,12 +193,12 @@ bool ov_confirm(OvContest *contest, OvFinalists finalists, OvWinners *winners, G
     bool finished = is_paired ? prove_in_rounds(contest, runners, MAX(rounds, OV_MIN_ROUNDS), error)
                               : ov_prove_shortly(contest, runners->pdata[1], error);
     for (guint i = 1; i < runners->len; i++) {
-        OvTrial *trial = ((OvContender *)runners->pdata[i])->trial;
-        trial->confirmed = trial->speedup != NULL;
-        contest->baseline->trial->confirmed |= trial->confirmed;
-        winners->out_of_time |= rounds < FEWEST_ROUNDS && trial->speedup &&
-                                !ov_speedup_is_clear(trial->speedup) &&
-                                trial->speedup->high >= OV_LARGE_SPEEDUP;
+        OvContender *finalist = runners->pdata[i];
+        bool is_open = is_left_open(finalist, MIN(rounds, contest->rounds - first_round));
+        finalist->trial->confirmed = finalist->trial->speedup != NULL;
+        contest->baseline->trial->confirmed |= finalist->trial->confirmed;
+        winners->out_of_time |= is_open;
+        winners->strict_is_open |= is_open && finalist == finalists.strict;
     }
     choose(contest, finalists, first_round, winners);
     long threads = finalists.strict->choice.threads;

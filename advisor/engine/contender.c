@@ -78,7 +78,10 @@ void ov_contender_leave_twin(OvContender *contender)
     const OvContender *twin = g_steal_pointer(&contender->twin);
     if (twin) {
         contender->trial->status = twin->trial->status;
-        contender->trial->output = twin->trial->output;
+        contender->trial->output = MAX(contender->trial->output, twin->trial->output);
+    }
+    /* One that was built again has runs of its own, where its twin may have none. */
+    if (twin && !contender->last_run) {
         contender->trial->seconds = twin->trial->seconds;
         contender->last_run = ov_run_copy(twin->last_run);
     }

@@ -125,11 +125,13 @@ static void share_build(const OvContest *contest, OvContender *contender)
     }
 }
 
-static void mark_if_duplicate(const OvContest *contest, OvContender *contender)
+/* The order of building counts, not that of entering: what was built before may have run. */
+static void mark_if_duplicate(const OvContest *contest, OvContender *contender, GPtrArray *unmarked)
 {
-    for (long id = 0; id < contender->trial->id; id++) {
+    for (guint id = 0; id < contest->contenders->len; id++) {
         OvContender *earlier = contest->contenders->pdata[id];
-        if (!earlier->twin && ov_contender_same_program(earlier, contender)) {
+        if (!earlier->twin && ov_contender_same_program(earlier, contender) &&
+            !g_ptr_array_find(unmarked, earlier, NULL)) {
             contender->twin = earlier;
             contender->trial->status = OV_STATUS_DUPLICATE;
             contender->trial->duplicate_of = id;
@@ -144,7 +146,7 @@ bool ov_contest_build(OvContest *contest, GPtrArray *contenders, double timeout_
     g_autoptr(GPtrArray) distinct = g_ptr_array_new();
     for (guint i = 0; i < contenders->len; i++) {
         OvContender *contender = contenders->pdata[i];
-        if (!has_build_outcome(contender)) {
+        if (!has_build_outcome(contender) && !g_ptr_array_find(fresh, contender, NULL)) {
             g_ptr_array_add(fresh, contender);
         }
         if (ov_contest_needs_build(contest, contender) &&
@@ -162,9 +164,9 @@ bool ov_contest_build(OvContest *contest, GPtrArray *contenders, double timeout_
                         ceil((double)distinct->len / (double)contest->builds_at_once);
         contest->build_s = fmax(fmax(each_s, contest->build_s / 2), contest->least_build_s);
     }
-    for (guint i = 0; i < fresh->len; i++) {
-        share_build(contest, fresh->pdata[i]);
-        mark_if_duplicate(contest, fresh->pdata[i]);
+    for (; fresh->len > 0; g_ptr_array_remove_index(fresh, 0)) {
+        share_build(contest, fresh->pdata[0]);
+        mark_if_duplicate(contest, fresh->pdata[0], fresh);
     }
     return true;
 }
@@ -211,7 +213,8 @@ static double noise_so_far(const OvContest *contest)
         const GArray *timings = ((OvContender *)contest->contenders->pdata[i])->timings;
         for (guint k = 1; k < timings->len; k++) {
             const OvTiming *timing = &g_array_index(timings, OvTiming, k);
-            if (timing[-1].round + 1 == timing->round && timing[-1].purpose != OV_PURPOSE_WARM_UP) {
+            if (timing[-1].round + 1 == timing->round && timing[-1].purpose != OV_PURPOSE_WARM_UP &&
+                timing[-1].purpose != OV_PURPOSE_PROFILE) {
                 double step = log(timing->seconds / timing[-1].seconds);
                 g_array_append_val(steps, step);
             }
@@ -225,6 +228,22 @@ OvRun *ov_contest_try(OvContest *contest, const OvContender *contender, OvPurpos
 {
     return contest->lab->run(contest->lab, contender, purpose, contest->rounds++,
                              timeout_for(contest, contender), error);
+}
+
+void ov_contest_add_run(OvContest *contest, OvContender *contender, OvRun *run)
+{
+    if (!isnan(run->foreign_seconds)) {
+        contest->foreign_s += run->foreign_seconds;
+        contest->timed_s += run->seconds;
+    }
+    ov_contender_add_run(contender, run);
+}
+
+static bool compares_less(const OvResultCheck *now, const OvResultCheck *before)
+{
+    return now->compared_numbers < before->compared_numbers ||
+           now->set_aside->len > before->set_aside->len ||
+           (now->unchecked_reason && !before->unchecked_reason);
 }
 
 /* One run of the baseline does not show what varies by itself. So the first difference from it
@@ -241,13 +260,13 @@ static OvRun *run_fairly(OvContest *contest, const OvContender *contender, OvPur
         baseline->trial->seconds > ov_contest_time_left_s(contest)) {
         return g_steal_pointer(&run);
     }
-    long compared = contest->study->result_check->compared_numbers;
+    g_autoptr(OvResultCheck) before = ov_result_check_copy(contest->study->result_check);
     OvRun *second = ov_contest_try(contest, baseline, OV_PURPOSE_WARM_UP, error);
     if (!second) {
         return NULL;
     }
-    ov_contender_add_run(baseline, second);
-    return contest->study->result_check->compared_numbers < compared
+    ov_contest_add_run(contest, baseline, second);
+    return compares_less(contest->study->result_check, before)
                ? lab->run(lab, contender, purpose, round, timeout_s, error)
                : g_steal_pointer(&run);
 }
@@ -269,11 +288,7 @@ bool ov_contest_run_round(OvContest *contest, GPtrArray *contenders, OvPurpose p
         if (!run) {
             return false;
         }
-        if (!isnan(run->foreign_seconds)) {
-            contest->foreign_s += run->foreign_seconds;
-            contest->timed_s += run->seconds;
-        }
-        ov_contender_add_run(contender, run);
+        ov_contest_add_run(contest, contender, run);
     }
     contest->noise = noise_so_far(contest);
     return true;

@@ -63,6 +63,9 @@ GPtrArray *ov_contest_runners(const OvContest *contest);
 OvRun *ov_contest_try(OvContest *contest, const OvContender *contender, OvPurpose purpose,
                       GError **error);
 
+/* Adds such a run after all, and the foreign load during it. Takes `run`. */
+void ov_contest_add_run(OvContest *contest, OvContender *contender, OvRun *run);
+
 /* Runs each sound contender once, in random order. */
 bool ov_contest_run_round(OvContest *contest, GPtrArray *contenders, OvPurpose purpose,
                           GError **error);

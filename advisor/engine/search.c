@@ -154,23 +154,37 @@ static void warn_of_skipped(OvContest *contest, const OvLine *line, const OvLine
     }
 }
 
-/* Whether a plain build was tried, and none looked much faster than the baseline. */
-static bool have_plain_builds_failed(const OvContest *contest, const OvContender *fastest)
+/* Beside the baseline's. `compiler` may be NULL, for any. */
+static bool has_tried_plain_build(const OvContest *contest, const OvCompiler *compiler)
 {
-    bool has_tried = false;
     for (guint i = 1; i < contest->contenders->len; i++) {
-        const OvContender *tried = contest->contenders->pdata[i];
-        if (ov_contender_is_bold(tried)) {
-            continue;
+        OvContender *tried = contest->contenders->pdata[i];
+        const OvTrial *trial = ov_contender_measured(tried)->trial;
+        if ((!compiler || tried->choice.compiler == compiler) && !ov_contender_is_bold(tried) &&
+            !ov_contender_same_build(tried, contest->baseline) &&
+            (trial->runs > 0 || trial->status != OV_STATUS_OK)) {
+            return true;
         }
-        if (ov_contender_is_bold(fastest) && ov_contender_is_sound(tried) &&
-            OV_LARGE_SPEEDUP * tried->trial->seconds < contest->baseline->trial->seconds) {
-            return false;
-        }
-        has_tried |= !ov_contender_same_build(tried, contest->baseline) &&
-                     (tried->trial->runs > 0 || tried->trial->status != OV_STATUS_OK);
     }
-    return has_tried;
+    return false;
+}
+
+/* Whether a plain build that is no finalist may gain, as far as the runs so far can tell. What a
+ * bold build gains, even with wrong results, may be its compiler's doing. */
+static bool may_miss_plain_gain(const OvContest *contest, const OvFinalists *finalists)
+{
+    for (guint i = 1; i < contest->contenders->len; i++) {
+        OvContender *tried = contest->contenders->pdata[i];
+        double seconds = ov_contender_measured(tried)->trial->seconds;
+        if (OV_LARGE_SPEEDUP * seconds < contest->baseline->trial->seconds &&
+            (ov_contender_is_bold(tried)
+                 ? !has_tried_plain_build(contest, tried->choice.compiler)
+                 : ov_contender_is_bold(finalists->fastest) && ov_contender_is_sound(tried) &&
+                       !ov_contender_same_program(tried, finalists->strict))) {
+            return true;
+        }
+    }
+    return !has_tried_plain_build(contest, NULL);
 }
 
 bool ov_search(OvContest *contest, const OvSearchSpace *space, OvFinalists *finalists,
@@ -188,8 +202,7 @@ bool ov_search(OvContest *contest, const OvSearchSpace *space, OvFinalists *fina
     finalists->strict =
         ov_contender_is_bold(finalists->fastest) ? ov_line_leader(strict) : finalists->fastest;
     finalists->tried_nothing = contest->rounds == rounds_before && line->skipped;
-    finalists->strict_is_open = finalists->strict == contest->baseline &&
-                                (line->skipped || strict->skipped) &&
-                                !have_plain_builds_failed(contest, finalists->fastest);
+    finalists->strict_is_open =
+        (line->skipped || strict->skipped) && may_miss_plain_gain(contest, finalists);
     return true;
 }

@@ -8,7 +8,7 @@ typedef struct {
     OvContender *fastest;
     OvContender *strict; /* the fastest without relaxed maths or a patch */
     bool tried_nothing;  /* for lack of time */
-    bool strict_is_open; /* or none that could be `strict` */
+    bool strict_is_open; /* or too little to say that no plain build gains, should `strict` not */
 } OvFinalists;
 
 /* The baseline must have run. Leaves the time that ov_confirm needs. */

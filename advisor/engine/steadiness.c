@@ -89,6 +89,13 @@ void ov_keep_steady_winners(OvContest *contest, OvWinners *winners)
     drop_if_failed(&winners->conservative);
     drop_if_failed(&winners->unverified);
     drop_if_failed(&winners->unchanged);
+    /* Runs of the baseline after the proof may have shown that its results vary. */
+    OvContender *proved = winners->recommended;
+    if (proved && ov_contender_is_bold(proved) &&
+        ov_contest_output(contest, proved) == OV_MATCH_UNCHECKED) {
+        winners->recommended = NULL;
+        winners->unverified = proved->patches ? NULL : proved;
+    }
     winners->recommended = winners->recommended ? winners->recommended : winners->conservative;
     winners->unchanged = winners->unchanged ? winners->unchanged : contest->baseline;
 

@@ -32,6 +32,13 @@ static void a_timing_without_a_label_is_no_difference(void **state)
     assert_string_equal(text_at(result.json, "trials.0.output"), "identical");
 }
 
+static void a_word_that_varies_by_itself_is_no_difference(void **state)
+{
+    write_program("printf(\"key x%dx\\n\", getpid());");
+    g_auto(Result) result = ovadvise(*state, "main.c", SHORTLY, "--flag-set", "-O2 -DQUICK");
+    assert_string_equal(text_at(result.json, "trials.0.output"), "unchecked");
+}
+
 static void a_wrong_result_with_the_label_of_a_timing_is_caught(void **state)
 {
     write_program("printf(\"time %.9f\\n\", 0.123456789 + is_quick * 0.01);");
@@ -60,6 +67,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         fixture_test(a_timing_without_a_label_is_no_difference),
+        fixture_test(a_word_that_varies_by_itself_is_no_difference),
         fixture_test(a_wrong_result_with_the_label_of_a_timing_is_caught),
         fixture_test(a_program_that_refuses_the_profiler_is_still_searched),
     };

@@ -1,5 +1,7 @@
 /* What the search recommends, on a simulated machine where the truth is known. */
+#include "engine/baseline.h"
 #include "engine/remedies.h"
+#include "engine/steadiness.h"
 #include "support/simulation.h"
 #include "support/support.h"
 
@@ -211,6 +213,96 @@ static void a_plain_gain_is_proved_or_left_open_under_any_budget(void **state)
     assert_in_range(open, 1, 40);
 }
 
+static void a_plain_gain_that_few_rounds_leave_open_is_not_called_none(void **state)
+{
+    int open = 0;
+    for (guint32 seed = 0; seed < 100; seed++) {
+        g_autoptr(Simulation) simulation = simulate((Scenario){
+            seed, 1, 0.15, .budget_s = 30 + seed / 2.0,
+            .effects = EFFECTS({"-march=native", .speedup = 1.25}, {"-ffast-math", .speedup = 2})});
+        const OvWinners *winners = &simulation->winners;
+        open += winners->recommended && winners->out_of_time;
+        assert_true(!winners->recommended || !winners->out_of_time || winners->strict_is_open);
+    }
+    assert_in_range(open, 1, 99);
+}
+
+static void a_plain_build_with_the_winners_code_is_not_called_no_gain(void **state)
+{
+    for (guint32 seed = 0; seed < 200; seed++) {
+        g_autoptr(Simulation) simulation =
+            simulate((Scenario){seed, 0.5, 0.02, .budget_s = 5 + seed / 10.0, .build_s = 0.1,
+                                .effects = EFFECTS({"-march=native", .speedup = 2},
+                                                   {"-ffast-math", .no_new_code = true})});
+        assert_true(simulation->winners.conservative || simulation->winners.strict_is_open);
+    }
+}
+
+static void a_gain_seen_only_with_wrong_results_is_not_called_no_gain(void **state)
+{
+    for (guint32 seed = 0; seed < 100; seed++) {
+        g_autoptr(Simulation) simulation = simulate((Scenario){
+            seed, 1, 0.02, .budget_s = 12 + seed / 5.0, .build_s = 0.2, .page_faults = 100000,
+            .effects = EFFECTS({"clang", .speedup = 1.5}, {"-ffast-math", .wrong_results = true})});
+        const OvWinners *winners = &simulation->winners;
+        assert_true(winners->recommended || winners->out_of_time || winners->strict_is_open);
+    }
+}
+
+static void a_profiled_first_run_shows_load_but_no_noise(void **state)
+{
+    g_autoptr(Simulation) simulation = simulate((Scenario){1, 1, 0.01, .foreign_cpus = 1});
+    g_autoptr(
+        OvContest) contest = ov_contest_new(&simulation->lab, simulation->study, simulation->catalog, 0);
+    double assumed_noise = contest->noise;
+    simulation->clock_s = 0;
+    ov_contest_enter(contest, simulation->contest->baseline->choice);
+    assert_true(ov_baseline_start_profiled(contest, NULL));
+    assert_true(ov_contest_was_crowded(contest));
+
+    simulation->scenario.run_s /= 2;
+    assert_true(ov_baseline_repeat(contest, NULL));
+    assert_int_equal(contest->baseline->trial->runs, 2);
+    assert_true(contest->noise == assumed_noise);
+}
+
+static void a_duplicate_that_has_run_keeps_its_own_time(void **state)
+{
+    g_autoptr(Simulation) simulation = simulate((Scenario){QUIET});
+    OvContender *timed = simulation->contest->contenders->pdata[1];
+    OvChoice choice = timed->choice;
+    choice.base_flags = OV_WORDS("-O1", "-Wall");
+    timed->twin = ov_contest_enter(simulation->contest, choice);
+    ov_contender_leave_twin(timed);
+    assert_between(timed->trial->seconds, 0.28, 0.32);
+}
+
+static void what_is_built_last_is_the_duplicate(void **state)
+{
+    g_autoptr(Simulation) simulation =
+        simulate((Scenario){QUIET, .effects = EFFECTS({"-Wall", .no_new_code = true})});
+    OvContest *contest = simulation->contest;
+    OvChoice choice = contest->baseline->choice;
+    choice.base_flags = OV_WORDS("-O1");
+    g_autoptr(GPtrArray) entered_first = ov_contender_alone(ov_contest_enter(contest, choice));
+    choice.base_flags = OV_WORDS("-O1", "-Wall");
+    g_autoptr(GPtrArray) built_first = ov_contender_alone(ov_contest_enter(contest, choice));
+    assert_true(ov_contest_build(contest, built_first, 1, NULL));
+    assert_true(ov_contest_build(contest, entered_first, 1, NULL));
+    assert_ptr_equal(ov_contender_measured(entered_first->pdata[0]), built_first->pdata[0]);
+}
+
+static void results_that_vary_after_the_proof_leave_relaxed_maths_an_option(void **state)
+{
+    g_autoptr(Simulation) simulation = simulate((Scenario){
+        QUIET, .effects = EFFECTS({"-ffast-math", .speedup = 4}, {"-O3", .speedup = 1.5})});
+    simulation->study->result_check = ov_result_check_new();
+    simulation->study->result_check->unchecked_reason = g_strdup("the results vary");
+    ov_keep_steady_winners(simulation->contest, &simulation->winners);
+    assert_string_equal(label(simulation->winners.recommended), "gcc -O3");
+    assert_string_equal(label(simulation->winners.unverified), "gcc -O3 -ffast-math");
+}
+
 static void any_budget_is_kept_or_its_lack_is_told(void **state)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(7);
@@ -246,6 +338,13 @@ int main(void)
         cmocka_unit_test(a_plain_gain_is_proved_or_left_open_under_any_budget),
         cmocka_unit_test(six_baseline_runs_of_budget_prove_a_large_gain),
         cmocka_unit_test(a_proof_that_is_too_short_to_tell_is_not_called_no_gain),
+        cmocka_unit_test(a_plain_gain_that_few_rounds_leave_open_is_not_called_none),
+        cmocka_unit_test(a_plain_build_with_the_winners_code_is_not_called_no_gain),
+        cmocka_unit_test(a_gain_seen_only_with_wrong_results_is_not_called_no_gain),
+        cmocka_unit_test(a_profiled_first_run_shows_load_but_no_noise),
+        cmocka_unit_test(a_duplicate_that_has_run_keeps_its_own_time),
+        cmocka_unit_test(what_is_built_last_is_the_duplicate),
+        cmocka_unit_test(results_that_vary_after_the_proof_leave_relaxed_maths_an_option),
         cmocka_unit_test(any_budget_is_kept_or_its_lack_is_told),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
