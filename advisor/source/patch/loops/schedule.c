@@ -16,7 +16,8 @@ enum {
     CHUNK_OPERATIONS = 10000, /* so that taking a chunk costs about a hundredth of running it */
     FEWEST_CHUNKS = 256,
     LARGEST_CHUNK = 1024,
-    LINE_ELEMENTS = 8, /* neighbours in a cyclic schedule should not write to one cache line */
+    LONG_LOOP_FACTOR = 16, /* longer streams through memory, which pay if the loop is long enough */
+    LINE_ELEMENTS = 8,     /* neighbours in a cyclic schedule should not write to one cache line */
 };
 
 static bool is_element(const OvNode *value)
@@ -163,6 +164,9 @@ bool ov_schedule_patches(const OvRequest *request, GPtrArray *patches)
     long trips = ov_loop_bounds(sharing->loop)->trips;
     bool is_short = trips >= 0 && trips < (long)LINE_ELEMENTS * FEWEST_CHUNKS;
     offer(patches, sharing, OV_SCHEDULE_DYNAMIC, chunk);
+    if (trips < 0 && MAX(chunk, LINE_ELEMENTS) < MIN(LONG_LOOP_FACTOR * chunk, LARGEST_CHUNK)) {
+        offer(patches, sharing, OV_SCHEDULE_STATIC, MIN(LONG_LOOP_FACTOR * chunk, LARGEST_CHUNK));
+    }
     offer(patches, sharing, OV_SCHEDULE_STATIC,
           is_short || chunk == 1 ? chunk : MAX(chunk, LINE_ELEMENTS));
     offer(patches, sharing, OV_SCHEDULE_GUIDED, chunk);
