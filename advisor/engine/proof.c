@@ -3,6 +3,21 @@
 #include "engine/baseline.h"
 #include "measure/statistics.h"
 
+/* A new build lies elsewhere in memory. And the more two builds differ, the more differently they
+ * take a change of clock speed or of the neighbours' load. Both are of the logarithm. */
+static const double LAYOUT_ALLOWANCE = 0.01;
+static const double ALLOWED_SHARE_OF_GAIN = 0.05;
+
+OvSpeedup *ov_allow_for_other_days(OvSpeedup *speedup)
+{
+    if (speedup) {
+        double factor = exp(LAYOUT_ALLOWANCE + ALLOWED_SHARE_OF_GAIN * fabs(log(speedup->median)));
+        speedup->low /= factor;
+        speedup->high *= factor;
+    }
+    return speedup;
+}
+
 double ov_round_seconds(const GPtrArray *runners)
 {
     double seconds = 0;
@@ -35,7 +50,7 @@ OvSpeedup *ov_speedup_since(const OvContender *contender, const OvContender *ref
 {
     g_autoptr(GArray) gains = ov_contender_gains(contender, reference, first_round);
     return ov_contender_is_sound(contender) && ov_contender_is_sound(reference)
-               ? ov_speedup_estimate((double *)gains->data, gains->len, 1)
+               ? ov_allow_for_other_days(ov_speedup_estimate((double *)gains->data, gains->len, 1))
                : NULL;
 }
 

@@ -28,3 +28,6 @@ bool ov_speedup_shows_gain(const OvSpeedup *speedup, const OvContender *referenc
  * interval, the median alone. */
 void ov_note_fresh_speedup(OvContender *contender, const OvContender *reference, long first_round,
                            size_t comparisons);
+
+/* Widens an interval by what runs in a row cannot show. `speedup` may be NULL, and is returned. */
+OvSpeedup *ov_allow_for_other_days(OvSpeedup *speedup);

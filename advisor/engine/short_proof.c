@@ -101,8 +101,8 @@ bool ov_prove_shortly(OvContest *contest, OvContender *finalist, GError **error)
     if (ov_contender_is_sound(contest->baseline)) {
         g_autoptr(GArray) before = ov_contender_seconds(contest->baseline, first_round);
         g_autoptr(GArray) after = ov_contender_seconds(finalist, first_round);
-        finalist->trial->speedup = ov_speedup_unpaired((double *)before->data, before->len,
-                                                       (double *)after->data, after->len);
+        finalist->trial->speedup = ov_allow_for_other_days(ov_speedup_unpaired(
+            (double *)before->data, before->len, (double *)after->data, after->len));
     }
     if (finished && !is_judged_in_full(contest, finalist)) {
         finished = run_once(contest, finalist, OV_PURPOSE_SEARCH, error);
