@@ -107,6 +107,18 @@ static void warn_if_unchecked(OvWorkspace *workspace)
     }
 }
 
+/* Where a patch is unlikely to follow, the verdicts only explain, and a tight budget has nothing
+ * for them. */
+static double judging_s(const OvWorkspace *workspace)
+{
+    const OvContest *contest = workspace->contest;
+    bool may_patch = ov_workload_link_language(workspace->study->program) != OV_LANGUAGE_FORTRAN &&
+                     ov_contest_output(contest, contest->baseline) != OV_MATCH_UNCHECKED;
+    return may_patch || ov_contest_slack_s(contest) > 0
+               ? fmax(LEAST_JUDGING_S, JUDGING_SHARE * workspace->study->budget)
+               : 0;
+}
+
 /* Finds the causes before the search, so that they can steer it. */
 static bool diagnose(OvWorkspace *workspace, GError **error)
 {
@@ -128,8 +140,7 @@ static bool diagnose(OvWorkspace *workspace, GError **error)
         ov_weigh_loops(workspace->reading, baseline->profile, study->source_loops);
         ov_place_loops(workspace);
     }
-    if (!ov_judge_source(workspace, false, fmax(LEAST_JUDGING_S, JUDGING_SHARE * study->budget),
-                         error)) {
+    if (!ov_judge_source(workspace, false, judging_s(workspace), error)) {
         return false;
     }
     ov_diagnose(workspace, baseline->profile ? baseline : NULL);

@@ -49,7 +49,7 @@ static void add_free_search(OvPlan *plan, OvContest *contest, const OvSearchSpac
     add_stage(plan, contest, "Flags that the findings ask for, if their loops are hot",
               ov_suggested_flags(contest, space, baseline));
     add_stage(plan, contest, "Nearest builds to the leader, for example",
-              ov_nearest_builds(contest, openers->pdata[0]));
+              ov_nearest_builds(contest, space, openers->pdata[0]));
     add_stage(plan, contest, "Compilers and levels", openers);
     if (!contest->bars_relaxed_maths) {
         add_stage(plan, contest, "Milder maths, if fast-math wins or changes the results",

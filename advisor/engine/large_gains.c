@@ -118,12 +118,12 @@ bool ov_try_levels(OvLine *line, const OvSearchSpace *space, OvChoice from, doub
                        error);
 }
 
-static bool try_nearest(OvLine *line, GError **error)
+static bool try_nearest(OvLine *line, const OvSearchSpace *space, GError **error)
 {
     static const char TITLE[] = "Nearest builds";
     const OvContender *leader = ov_line_leader(line);
-    return leader == line->contest->baseline || !ov_line_has_time_for(line, TITLE) ||
-           ov_line_bet(line, TITLE, ov_nearest_builds(line->contest, leader), SMALL_SHARE,
+    return !ov_line_has_time_for(line, TITLE) ||
+           ov_line_bet(line, TITLE, ov_nearest_builds(line->contest, space, leader), SMALL_SHARE,
                        NEAR_ODDS, error);
 }
 
@@ -156,7 +156,7 @@ bool ov_find_large_gains(OvLine *line, const OvSearchSpace *space, GError **erro
         return false;
     }
     const OvContender *patched = ov_line_leader(line);
-    bool going = try_nearest(line, error) &&
+    bool going = try_nearest(line, space, error) &&
                  ov_try_levels(line, space, ov_line_leader(line)->choice, OPENERS_SHARE, error) &&
                  relax_again(line, space, error) &&
                  (ov_line_leader(line) == patched ||

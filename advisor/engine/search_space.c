@@ -8,11 +8,24 @@
 static const double MANY_FAULTS_PER_S = 10000;
 static const double MUCH_SYSTEM_SHARE = 0.1;
 static const long LARGE_MEMORY_KIB = 32L << 10;
+static const double HOT_PERCENT = 30;
 
 static bool faults_a_lot(const OvRun *run)
 {
     return (double)run->page_faults > MANY_FAULTS_PER_S * run->seconds ||
            run->system_seconds > MUCH_SYSTEM_SHARE * run->seconds;
+}
+
+static bool has_hot_scalar_loop(const OvStudy *study)
+{
+    for (guint i = 0; i < study->source_loops->len; i++) {
+        const OvSourceLoop *loop = study->source_loops->pdata[i];
+        if (loop->is_innermost && loop->depth > 0 && loop->reason &&
+            loop->coverage >= HOT_PERCENT) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static bool holds(const OvContest *contest, const char *condition, OvChoice from, const OvRun *run)
@@ -39,6 +52,9 @@ static bool holds(const OvContest *contest, const char *condition, OvChoice from
     }
     if (g_str_equal(condition, "wide-vectors")) {
         return machine->vector_bits != 128 && machine->vector_bits != 256;
+    }
+    if (g_str_equal(condition, "scalar-loop")) {
+        return has_hot_scalar_loop(contest->study);
     }
     if (g_str_equal(condition, "relaxed")) {
         return ov_choice_relaxed_tweaks(contest, from) != 0;
@@ -91,9 +107,20 @@ GPtrArray *ov_boldest_starts(OvContest *contest, const OvSearchSpace *space)
     return starts;
 }
 
-GPtrArray *ov_nearest_builds(OvContest *contest, const OvContender *leader)
+GPtrArray *ov_nearest_builds(OvContest *contest, const OvSearchSpace *space,
+                             const OvContender *leader)
 {
     GPtrArray *nearest = ov_additions(contest, "nearest", leader->choice, leader);
+    OvTweakSet late = ov_catalog_set(contest->catalog, "late-vectors");
+    g_autoptr(
+        GPtrArray) starts = ov_tweaks_worth_trying(contest, late, leader->choice, leader->last_run)
+                           ? ov_fresh_starts(contest, space, "late", leader->choice)
+                           : g_ptr_array_new();
+    for (guint i = 0; i < starts->len; i++) {
+        if (((OvContender *)starts->pdata[i])->choice.tweaks & late) {
+            g_ptr_array_insert(nearest, 0, starts->pdata[i]);
+        }
+    }
     OvChoice lower = leader->choice;
     lower.tweaks &= ~ov_catalog_set(contest->catalog, "O3");
     ov_contest_challenge(contest, nearest, lower, leader);

@@ -29,7 +29,8 @@ GPtrArray *ov_fresh_starts(OvContest *contest, const OvSearchSpace *space, const
 GPtrArray *ov_boldest_starts(OvContest *contest, const OvSearchSpace *space);
 
 /* The leader with the smallest changes to its build that often gain. */
-GPtrArray *ov_nearest_builds(OvContest *contest, const OvContender *leader);
+GPtrArray *ov_nearest_builds(OvContest *contest, const OvSearchSpace *space,
+                             const OvContender *leader);
 
 /* `from` with each of the stage's sets added, where what is known of `leader` makes it worth a
  * try. With no leader, everywhere. */
