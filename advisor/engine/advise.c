@@ -225,7 +225,9 @@ static bool investigate(OvWorkspace *workspace, OvWinners *winners, GError **err
         !ov_baseline_learn(contest, error)) {
         return false;
     }
-    warn_if_unchecked(workspace);
+    if (contest->baseline->timings->len > 1) {
+        warn_if_unchecked(workspace);
+    }
     bool finished = diagnose(workspace, error) && find_winners(workspace, winners, error) &&
                     explain(workspace, winners, error) &&
                     ov_test_steadiness(contest, winners, error);

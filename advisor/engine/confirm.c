@@ -177,7 +177,7 @@ bool ov_confirm(OvContest *contest, OvFinalists finalists, OvWinners *winners, G
 {
     finalists = affordable(contest, finalists);
     *winners = (OvWinners){.unchanged = contest->baseline,
-                           .out_of_time = finalists.tried_nothing,
+                           .out_of_time = finalists.is_open,
                            .strict_is_open = finalists.strict_is_open};
     g_autoptr(GPtrArray) runners = runners_for(contest, finalists);
     if (runners->len == 1) {

@@ -201,7 +201,7 @@ bool ov_search(OvContest *contest, const OvSearchSpace *space, OvFinalists *fina
     finalists->fastest = ov_line_leader(line);
     finalists->strict =
         ov_contender_is_bold(finalists->fastest) ? ov_line_leader(strict) : finalists->fastest;
-    finalists->tried_nothing = contest->rounds == rounds_before && line->skipped;
+    finalists->is_open = contest->rounds == rounds_before && line->skipped;
     finalists->strict_is_open =
         (line->skipped || strict->skipped) && may_miss_plain_gain(contest, finalists);
     return true;

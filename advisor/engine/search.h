@@ -7,8 +7,8 @@
 typedef struct {
     OvContender *fastest;
     OvContender *strict; /* the fastest without relaxed maths or a patch */
-    bool tried_nothing;  /* for lack of time */
-    bool strict_is_open; /* or too little to say that no plain build gains, should `strict` not */
+    bool is_open;        /* for lack of time, the baseline's lead shows nothing */
+    bool strict_is_open; /* the same for `strict` alone */
 } OvFinalists;
 
 /* The baseline must have run. Leaves the time that ov_confirm needs. */

@@ -73,14 +73,20 @@ static bool is_judged_in_full(const OvContest *contest, const OvContender *final
            finalist->last_run->round > g_array_index(timings, OvTiming, 1).round;
 }
 
-/* Every order is as likely as any other, which is what the interval rests on. */
-static bool run_shuffled(OvContest *contest, OvContender *finalist, Runs left, GError **error)
+/* Every order is as likely as any other, which is what the interval rests on. Only the clock may
+ * cut it short. */
+static bool run_shuffled(OvContest *contest, OvContender *finalist, Runs planned, GError **error)
 {
-    const int total = left.baseline + left.finalist;
+    const int total = planned.baseline + planned.finalist;
+    int baseline_runs = 0;
     for (int made = 0; made < total && ov_contender_is_sound(finalist); made++) {
-        bool is_baseline = g_rand_int_range(contest->random, 0, total - made) < left.baseline;
-        left.baseline -= is_baseline;
-
+        if (ov_contest_time_left_s(contest) < 0 && baseline_runs >= FEWEST_BASELINE_RUNS &&
+            made - baseline_runs >= fewest_with(baseline_runs).finalist) {
+            break;
+        }
+        bool is_baseline =
+            g_rand_int_range(contest->random, 0, total - made) < planned.baseline - baseline_runs;
+        baseline_runs += is_baseline;
         g_autofree char *activity = g_strdup_printf("Confirming: run %d of %d", made + 1, total);
         contest->lab->announce(contest->lab, activity);
         if (!run_once(contest, is_baseline ? contest->baseline : finalist, OV_PURPOSE_CONFIRM,

@@ -101,6 +101,11 @@ static void forget_partial_builds(const OvProject *project, const OvContest *con
     }
 }
 
+static bool is_unfinished(const OvContender *finalist)
+{
+    return !finalist->binary && ov_contender_is_sound(finalist);
+}
+
 static OvContender *if_built(OvContender *finalist, OvContender *otherwise)
 {
     ov_contender_leave_twin(finalist);
@@ -117,6 +122,8 @@ static bool build_in_full(OvWorkspace *workspace, OvFinalists *finalists, GError
     /* Late is better than the whole search for nothing. */
     double limit_s = LEAST_PATIENCE_S + 3 * FINALISTS * workspace->project->build_s;
     bool going = ov_contest_build(contest, both, limit_s, error);
+    finalists->is_open |= is_unfinished(finalists->fastest);
+    finalists->strict_is_open |= is_unfinished(finalists->strict);
     finalists->strict = if_built(finalists->strict, contest->baseline);
     finalists->fastest = if_built(finalists->fastest, finalists->strict);
     return going;
