@@ -12,7 +12,9 @@ OvSpeedup *ov_allow_for_other_days(OvSpeedup *speedup)
 {
     if (speedup) {
         double factor = exp(LAYOUT_ALLOWANCE + ALLOWED_SHARE_OF_GAIN * fabs(log(speedup->median)));
-        speedup->low /= factor;
+        /* The rule for a clear gain has its own margin, which must not count twice. */
+        speedup->low =
+            fmax(speedup->low / factor, ov_speedup_is_clear(speedup) ? OV_LEAST_CLEAR_SPEEDUP : 0);
         speedup->high *= factor;
     }
     return speedup;

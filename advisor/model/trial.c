@@ -20,8 +20,7 @@ OV_DEFINE_RECORD(OvSpeedup, ov_speedup, SPEEDUP_FIELDS)
 
 bool ov_speedup_is_clear(const OvSpeedup *speedup)
 {
-    const double least_low = 1.02; /* two copies of one binary can differ for good */
-    return speedup && speedup->low >= least_low;
+    return speedup && speedup->low >= OV_LEAST_CLEAR_SPEEDUP;
 }
 
 static const OvField TRIAL_FIELDS[] = {

@@ -22,6 +22,9 @@ typedef struct {
 } OvSpeedup;
 OV_DECLARE_RECORD(OvSpeedup, ov_speedup)
 
+/* Two copies of one binary can differ for good, by nearly this. */
+#define OV_LEAST_CLEAR_SPEEDUP 1.02
+
 /* Whether the interval lies well above 1. `speedup` may be NULL. */
 bool ov_speedup_is_clear(const OvSpeedup *speedup);
 
