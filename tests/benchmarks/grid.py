@@ -137,10 +137,12 @@ class Trial:
     def is_correct(self, build: Build, budget_s: float) -> bool:
         """The grid checks nothing itself, so it borrows our check, outside its own time."""
         compiler, flags = build.label.split(" ", 1)
-        study = self.study(self.copy(), "check", "compare", "--compiler", compiler, "--baseline",
-                           "-O2", "--flag-set", flags, "--budget", f"{budget_s}s")
-        trial = study["trials"][-1]
-        return trial["runs"] > 0 and trial["status"] == "ok" and trial["output"] != "different"
+        study = self.study(self.copy(), "check", "advise", "--compiler", compiler,
+                           "--flag-set", flags, "--budget", f"{budget_s}s")
+        trials = study["trials"]
+        if not trials or trials[0]["status"] not in ("ok", "crashed"):
+            raise SystemExit(f"{self.program.name}: {build.label} could not be checked")
+        return bool(trials[0]["status"] == "ok" and trials[0]["output"] != "different")
 
     def advised(self, directory: Path, budget_s: float) -> tuple[Build, Json, float]:
         """Where nothing can be checked, the unverified option is the match for the grid."""
@@ -172,9 +174,11 @@ class Trial:
         native = self.build(f"{self.program.compilers[0]} -O3 -march=native")
         if not baseline or not native or math.isinf(self.run(baseline)):
             raise SystemExit(f"{self.program.name} does not build and run; check its entry")
-        check_s = 3 * (time.perf_counter() - start) + 2
+        check_s = 2 * (time.perf_counter() - start) + 3
         ranked, grid_s = self.run_grid()
-        best = next((build for build in ranked if self.is_correct(build, check_s)), baseline)
+        best = next((build for build in ranked if self.is_correct(build, check_s)), None)
+        if not best:
+            raise SystemExit(f"{self.program.name}: no build of the grid gives the right results")
         print(f"{self.program.name}: the grid took {grid_s:.0f} s; best {best.label}", flush=True)
         directory = self.copy()
         studies = {name: self.advised(directory, share * grid_s) for name, share in SHARES.items()}
