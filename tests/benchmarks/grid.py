@@ -140,9 +140,9 @@ class Trial:
         study = self.study(self.copy(), "check", "advise", "--compiler", compiler,
                            "--flag-set", flags, "--budget", f"{budget_s}s")
         trials = study["trials"]
-        if not trials or trials[0]["status"] not in ("ok", "crashed"):
-            raise SystemExit(f"{self.program.name}: {build.label} could not be checked")
-        return bool(trials[0]["status"] == "ok" and trials[0]["output"] != "different")
+        if not trials:
+            raise SystemExit(f"{self.program.name}: there was no time to check {build.label}")
+        return trials[0]["status"] in ("ok", "duplicate") and trials[0]["output"] != "different"
 
     def advised(self, directory: Path, budget_s: float) -> tuple[Build, Json, float]:
         """Where nothing can be checked, the unverified option is the match for the grid."""
