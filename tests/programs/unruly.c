@@ -51,9 +51,9 @@ static void use_up_memory(void)
     if (setrlimit(RLIMIT_AS, &(struct rlimit){128 << 20, 128 << 20}) != 0) {
         exit(9);
     }
-    for (void **last = NULL, **next; (next = (void **)malloc(sizeof block)); last = next) {
-        memset((void *)next, 1, sizeof block);
-        *(void *volatile *)next = (void *)last;
+    for (char *last = NULL, *next; (next = malloc(sizeof block)); last = next) {
+        memset(next, 1, sizeof block);
+        *(char *volatile *)next = last;
     }
 }
 

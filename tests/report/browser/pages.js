@@ -42,12 +42,14 @@ function withoutGain(study) {
         variant,
     };
     const trials = changed(study.trials);
-    Object.assign(trials[0], { output: "different", detail: "stdout:1: 3.5 against 4.5" });
-    Object.assign(trials[1], {
+    const winner = trials.find(({ id }) => id === study.recommendation.trial);
+    const others = trials.filter((other) => other !== winner);
+    Object.assign(winner, { output: "different", detail: "stdout:1: 3.5 against 4.5" });
+    others.forEach((other) => Object.assign(other, { speedup: null, confirmed: false }));
+    Object.assign(others[0], {
         status: "build_failed",
         detail: "error: no such flag",
         seconds: null,
-        speedup: null,
     });
     return { ...study, recommendation: advice, conservative: advice, trials };
 }
