@@ -6,6 +6,8 @@
 #include "measure/statistics.h"
 
 enum {
+    /* With fewer, unpaired runs are the surer proof: one outlier voids six rounds. */
+    FEWEST_PAIRED_ROUNDS = OV_MOST_UNPAIRED_BASELINE_RUNS + 1,
     FEWEST_ROUNDS = 12, /* the interval then survives an outlier */
     MOST_ROUNDS = 40,
 };
@@ -184,7 +186,7 @@ bool ov_confirm(OvContest *contest, OvFinalists finalists, OvWinners *winners, G
         return true;
     }
     int rounds = planned_rounds(contest, runners);
-    bool is_paired = rounds >= OV_MIN_ROUNDS || runners->len > 2;
+    bool is_paired = rounds >= FEWEST_PAIRED_ROUNDS || runners->len > 2;
     if (!is_paired && !has_time_to_prove(contest, runners->pdata[1])) {
         winners->out_of_time = true;
         return true;

@@ -48,7 +48,7 @@ static double variance_of(Runs runs)
 static Runs most_precise(double baseline_s, double finalist_s, double time_s)
 {
     Runs best = cheapest(baseline_s, finalist_s);
-    for (int count = FEWEST_BASELINE_RUNS; count < OV_MIN_ROUNDS; count++) {
+    for (int count = FEWEST_BASELINE_RUNS; count <= OV_MOST_UNPAIRED_BASELINE_RUNS; count++) {
         Runs runs = {count,
                      (int)fmin(MOST_FINALIST_RUNS, (time_s - count * baseline_s) / finalist_s)};
         if (runs.finalist >= fewest_with(count).finalist && variance_of(runs) < variance_of(best)) {

@@ -1,8 +1,12 @@
-/* A proof for when six paired rounds are too dear: few runs of the slow baseline and more of one
- * finalist, all in one random order. It shows a large gain as surely, with a wider interval. */
+/* A proof for when ten paired rounds are too dear: few runs of the slow baseline and more of one
+ * finalist, all in one random order. Drift widens its interval, but cannot fake a gain. */
 #pragma once
 
 #include "engine/contest.h"
+
+enum {
+    OV_MOST_UNPAIRED_BASELINE_RUNS = 9,
+};
 
 /* The least time that it takes, given that of one run of each. */
 double ov_short_proof_s(double baseline_s, double finalist_s);

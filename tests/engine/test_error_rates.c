@@ -30,6 +30,18 @@ static void identical_builds_are_seldom_called_faster(void **state)
     assert_between(claims, 0, 0.02 * study_count());
 }
 
+static void nor_where_runs_have_two_speeds(void **state)
+{
+    int claims = 0;
+    for (int seed = 0; seed < study_count(); seed++) {
+        g_autoptr(Simulation) simulation =
+            simulate((Scenario){.seed = seed, .run_s = 0.5, .noise = 0.08, .slow_share = 0.4});
+        claims += simulation->winners.recommended != NULL;
+    }
+    print_message("false claims at two speeds: %d of %d\n", claims, study_count());
+    assert_between(claims, 0, 0.02 * study_count());
+}
+
 static void assert_found_and_covered(const Effect *effects, double least_share)
 {
     int found = 0;
@@ -114,13 +126,14 @@ static void and_most_of_a_modest_one(void **state)
 {
     assert_reached_in_a_hurry(
         (Effect[]){{"-march=native", .speedup = 1.2}, {"clang", .speedup = 1.25}, {NULL}}, 1.5,
-        0.85);
+        0.92);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(identical_builds_are_seldom_called_faster),
+        cmocka_unit_test(nor_where_runs_have_two_speeds),
         cmocka_unit_test(a_gain_of_20_percent_is_found),
         cmocka_unit_test(and_mostly_if_one_late_candidate_alone_has_it),
         cmocka_unit_test(a_short_budget_adds_no_false_claims),

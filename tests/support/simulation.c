@@ -10,6 +10,7 @@
 
 static const double DRIFT_MEMORY = 0.75; /* the correlation of consecutive runs on a busy host */
 static const double OUTLIER_CHANCE = 0.05;
+static const double SHARED_CORE_FACTOR = 1.7;
 
 static OvCompiler compilers[] = {
     {.family = "gcc", .drivers = {"gcc"}, .openmp_flag = "-fopenmp"},
@@ -82,6 +83,9 @@ static double disturbance(Simulation *simulation)
 {
     const Scenario *scenario = &simulation->scenario;
     double factor = exp(scenario->noise * normal_deviate(simulation->random));
+    if (scenario->slow_share > 0 && g_rand_double(simulation->random) < scenario->slow_share) {
+        factor *= SHARED_CORE_FACTOR;
+    }
     if (!scenario->disturbed) {
         return factor;
     }

@@ -27,6 +27,7 @@ typedef struct {
     double run_s;        /* of the baseline */
     double noise;        /* relative spread of one run */
     bool disturbed;      /* adds drift and outliers */
+    double slow_share;   /* of runs that take 1.7 times as long, as when two CPUs share a core */
     double budget_s;     /* 0: the default */
     double build_s;      /* 0: half a second */
     long cores;          /* 0: two */
