@@ -69,6 +69,19 @@ bool ov_try_threads(OvLine *line, long threads, GError **error)
     return ov_choose_threads(line, counts, true, error);
 }
 
+/* A patch and relaxed maths have a price, so where noise leaves their gain open they must at least
+ * look faster. */
+static OvOutcome parity_outcome(const OvContest *contest, const OvRace *race, OvContender *simpler)
+{
+    OvOutcome outcome = ov_race_outcome(contest, race, simpler);
+    OvStanding standing = ov_race_standing(contest, race, simpler);
+    bool is_cheaper =
+        (race->leader->patches & ~simpler->patches) || (race->leader->relaxed && !simpler->relaxed);
+    return outcome == OV_OUTCOME_UNKNOWN && is_cheaper && standing.rounds >= 2 && standing.gain > 0
+               ? OV_OUTCOME_EQUAL
+               : outcome;
+}
+
 /* Each step is held to the fastest variant since stripping began, so small losses cannot add up.
  * Leaves in `simpler` those that could replace it. */
 static bool race_for_parity(OvLine *line, OvContender **anchor, GPtrArray *simpler, GError **error)
@@ -82,7 +95,7 @@ static bool race_for_parity(OvLine *line, OvContender **anchor, GPtrArray *simpl
         has_gained |= ov_race_outcome(line->contest, &race, simpler->pdata[i]) == OV_OUTCOME_FASTER;
     }
     for (guint i = simpler->len; i-- > 0;) {
-        OvOutcome outcome = ov_race_outcome(line->contest, &race, simpler->pdata[i]);
+        OvOutcome outcome = parity_outcome(line->contest, &race, simpler->pdata[i]);
         if (outcome != OV_OUTCOME_FASTER && (has_gained || outcome != OV_OUTCOME_EQUAL)) {
             g_ptr_array_remove_index(simpler, i);
         }

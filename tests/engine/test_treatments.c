@@ -130,6 +130,22 @@ static void useless_patches_are_not_advised_under_noise(void **state)
     assert_in_range(advised, 0, 1);
 }
 
+static void a_hurried_search_mostly_sheds_relaxed_maths_that_gains_nothing(void **state)
+{
+    int relaxed = 0;
+    int claims = 0;
+    for (guint32 seed = 0; seed < 100; seed++) {
+        g_autoptr(Simulation) simulation =
+            study((Scenario){seed, .run_s = 0.5, .noise = 0.08, .disturbed = true, .build_s = 0.15,
+                             .budget_s = 20, .effects = EFFECTS({"-O3", .speedup = 2})});
+        const OvContender *advised = simulation->winners.recommended;
+        claims += advised != NULL;
+        relaxed += advised && advised->relaxed;
+    }
+    assert_in_range(claims, 90, 100);
+    assert_in_range(relaxed, 0, 50);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -140,6 +156,7 @@ int main(void)
         cmocka_unit_test(a_loop_blocked_by_errno_gets_its_flag_and_not_all_of_fast_math),
         cmocka_unit_test(unsafe_source_keeps_relaxed_maths_out_though_this_input_passes),
         cmocka_unit_test(useless_patches_are_not_advised_under_noise),
+        cmocka_unit_test(a_hurried_search_mostly_sheds_relaxed_maths_that_gains_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
