@@ -202,8 +202,10 @@ static bool find_winners(OvWorkspace *workspace, OvWinners *winners, GError **er
     if (winners->recommended) {
         return true;
     }
-    if (!workspace->request->fresh && workspace->space.flag_sets->len == 0) {
-        workspace->space.recalled = ov_recall(workspace, false).best;
+    OvSearchSpace *space = &workspace->space;
+    space->recalled = earlier ? ov_earlier_winner(workspace, earlier) : (OvChoice){0};
+    if (!space->recalled.compiler && !workspace->request->fresh && space->flag_sets->len == 0) {
+        space->recalled = ov_recall(workspace, false).best;
     }
     OvFinalists finalists;
     return ov_search_sparingly(workspace, &finalists, error) &&

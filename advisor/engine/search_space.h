@@ -11,7 +11,7 @@ typedef struct {
     bool threads_given;    /* by the user, who wants them all tried */
     GArray *rank_counts;   /* long, from fewest to most; NULL unless the launcher has {ranks} */
     GPtrArray *treatments; /* OvTreatment, from the finding that touches most time */
-    OvChoice recalled;     /* what won for like programs; without a compiler if nothing did */
+    OvChoice recalled;     /* what won for this or like programs; no compiler if nothing did */
 } OvSearchSpace;
 
 /* Whether the `when` of each tweak in the set holds. `run` is needed for those about memory. */

@@ -47,6 +47,14 @@ static void a_patch_in_a_header_is_proved_and_only_apply_writes_it(void **state)
     g_free(run_tool(*state, OV_WORDS("patch", "-R", "-p1", "-i", "it.patch")));
     g_autofree char *undone = read_file("inc/rows.h");
     assert_string_equal(undone, before);
+
+    /* A search with more time than the last starts from its winner. */
+    g_autofree char *database = database_path(*state);
+    g_free(query(database, "UPDATE study SET budget = 1 RETURNING study"));
+    g_auto(Result) longer = STUDY(*state, "main.c", "--budget", "6s");
+    assert_null(item_with(longer.json, "warnings", "code", "not_searched"));
+    assert_string_equal(text_at(longer.json, "trials.0.variant.patch"),
+                        text_at(advice, "variant.patch"));
 }
 
 int main(void)

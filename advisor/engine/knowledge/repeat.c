@@ -89,8 +89,7 @@ OvStudy *ov_earlier_search(OvWorkspace *workspace)
         lookup.study > 0 ? ov_store_load_study(workspace->store, lookup.study, NULL) : NULL;
     bool is_usable = earlier && earlier->program && earlier->baseline &&
                      earlier->baseline->variant && earlier->result_check &&
-                     ((OvPrecedent *)earlier->precedents->pdata[0])->speedup &&
-                     asks_the_same(workspace, earlier);
+                     ((OvPrecedent *)earlier->precedents->pdata[0])->speedup;
     return is_usable ? g_steal_pointer(&earlier) : NULL;
 }
 
@@ -145,9 +144,28 @@ static OvContender *revive(OvWorkspace *workspace, const OvPrecedent *precedent)
     return revived->relaxed && contest->bars_relaxed_maths ? NULL : revived;
 }
 
+OvChoice ov_earlier_winner(OvWorkspace *workspace, const OvStudy *earlier)
+{
+    const OvContest *contest = workspace->contest;
+    const OvPrecedent *best = earlier->precedents->pdata[0];
+    const OvContender *revived = revive(workspace, best);
+    if (!revived || (revived->patches && workspace->study->result_check->unchecked_reason)) {
+        return (OvChoice){0};
+    }
+    g_ptr_array_add(workspace->study->evidence, ov_precedent_copy(best));
+    /* Later stages try the rest, and know when foreign load would mislead them. */
+    OvChoice choice = revived->choice;
+    choice.tweaks &= ~(contest->catalog->run_time | ov_catalog_set(contest->catalog, "pgo"));
+    choice.threads = contest->baseline->choice.threads;
+    return choice;
+}
+
 bool ov_confirm_again(OvWorkspace *workspace, const OvStudy *earlier, OvWinners *winners,
                       GError **error)
 {
+    if (!asks_the_same(workspace, earlier)) {
+        return true;
+    }
     OvContest *contest = workspace->contest;
     const OvPrecedent *best = earlier->precedents->pdata[0];
     const OvPrecedent *strict = earlier->precedents->pdata[earlier->precedents->len - 1];
