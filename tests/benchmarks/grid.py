@@ -140,8 +140,10 @@ class Trial:
         study = self.study(self.copy(), "check", "advise", "--compiler", compiler,
                            "--flag-set", flags, "--budget", f"{budget_s}s")
         trials = study["trials"]
+        if not trials and study["state"] == "failed":
+            raise SystemExit(f"{self.program.name}: could not check {build.label}")
         if not trials:
-            raise SystemExit(f"{self.program.name}: there was no time to check {build.label}")
+            return self.is_correct(build, 2 * budget_s)
         return trials[0]["status"] in ("ok", "duplicate") and trials[0]["output"] != "different"
 
     def advised(self, directory: Path, budget_s: float) -> tuple[Build, Json, float]:
