@@ -107,8 +107,9 @@ OvSpan ov_preprocessor_word(OvSpan line)
     return ov_token_at(line.file, line.begin + 1);
 }
 
-bool ov_macro_find(const OvSyntax *syntax, const char *name, OvSpan *definition)
+GArray *ov_macro_definitions(const OvSyntax *syntax, const char *name)
 {
+    GArray *definitions = g_array_new(FALSE, FALSE, sizeof(OvSpan));
     for (guint i = 0; i < syntax->files->len; i++) {
         const OvFile *file = syntax->files->pdata[i];
         if (!strstr(file->text, name)) {
@@ -119,14 +120,18 @@ bool ov_macro_find(const OvSyntax *syntax, const char *name, OvSpan *definition)
             OvSpan line = g_array_index(lines, OvSpan, j);
             OvSpan word = ov_preprocessor_word(line);
             if (ov_token_is(word, "define") && ov_token_is(ov_token_after(word), name)) {
-                if (definition) {
-                    *definition = (OvSpan){file, word.end, line.end};
-                }
-                return true;
+                OvSpan definition = {file, word.end, line.end};
+                g_array_append_val(definitions, definition);
             }
         }
     }
-    return false;
+    return definitions;
+}
+
+bool ov_is_macro(const OvSyntax *syntax, const char *name)
+{
+    g_autoptr(GArray) definitions = ov_macro_definitions(syntax, name);
+    return definitions->len > 0;
 }
 
 static bool is_used(const OvSyntax *syntax, const char *name)

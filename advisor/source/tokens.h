@@ -41,8 +41,9 @@ GArray *ov_preprocessor_lines(OvSpan span);
 /* The word after such a line's #. */
 OvSpan ov_preprocessor_word(OvSpan line);
 
-/* Whether a #define in the program has this name; `definition` may be NULL. */
-bool ov_macro_find(const OvSyntax *syntax, const char *name, OvSpan *definition);
+/* An OvSpan for what follows each #define of this name in the program, inactive ones too. */
+GArray *ov_macro_definitions(const OvSyntax *syntax, const char *name);
+bool ov_is_macro(const OvSyntax *syntax, const char *name);
 
 /* `wanted`, with a number after it if the program has that word already. */
 char *ov_unused_name(const OvSyntax *syntax, const char *wanted);

@@ -131,8 +131,7 @@ static void define_variables(Writer *writer, const GPtrArray *leaves)
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
         const char *name = names[i];
         for (bool clashes = true; clashes;) {
-            clashes = ov_macro_find(soa->facts->syntax, name, NULL) ||
-                      g_str_equal(name, soa->parts->type);
+            clashes = ov_is_macro(soa->facts->syntax, name) || g_str_equal(name, soa->parts->type);
             for (guint j = 0; j < leaves->len; j++) {
                 const OvPart *leaf = leaves->pdata[j];
                 clashes |= g_str_equal(name, leaf->name) || ov_word_among(name, leaf->type) ||
@@ -177,8 +176,8 @@ static bool check_names(OvSoa *soa, const GPtrArray *leaves)
                                                                          : "";
     for (guint i = 0; i < leaves->len; i++) {
         const OvPart *leaf = leaves->pdata[i];
-        bool clashes = ov_word_among(leaf->name, methods) ||
-                       ov_macro_find(soa->facts->syntax, leaf->name, NULL);
+        bool clashes =
+            ov_word_among(leaf->name, methods) || ov_is_macro(soa->facts->syntax, leaf->name);
         for (guint j = 0; j < i; j++) {
             clashes |= g_str_equal(leaf->name, ((OvPart *)leaves->pdata[j])->name);
         }

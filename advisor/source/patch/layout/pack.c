@@ -12,6 +12,7 @@
 typedef struct {
     char *path; /* ".pos.x" */
     char *name, *type;
+    char *accessor; /* "AT(j, x)", if a macro reads it; the copy then holds for other definitions */
 } Column;
 
 typedef struct {
@@ -19,7 +20,7 @@ typedef struct {
     OvPatch *patch;
     GArray *columns;
     char *array, *count, *indent, *step;
-    bool is_cxx;
+    bool is_cxx, has_accessors;
 } Packing;
 
 static void clear_column(gpointer item)
@@ -28,6 +29,7 @@ static void clear_column(gpointer item)
     g_free(column->path);
     g_free(column->name);
     g_free(column->type);
+    g_free(column->accessor);
 }
 
 static void clear_packing(Packing *packing)
@@ -79,9 +81,10 @@ static const Column *column_for(Packing *packing, const OvNode *read)
             g_string_append_c(wanted, '_'); /* .pos_x beside .pos.x */
         }
     }
-    Column column = {g_steal_pointer(&path),
-                     ov_unused_name(packing->plan->loop->facts->syntax, wanted->str),
-                     column_type(packing, read->symbol)};
+    Column column = {
+        g_steal_pointer(&path), ov_unused_name(packing->plan->loop->facts->syntax, wanted->str),
+        column_type(packing, read->symbol), read->in_macro ? ov_span_phrase(read->span) : NULL};
+    packing->has_accessors |= read->in_macro;
     g_array_append_val(packing->columns, column);
     return &g_array_index(packing->columns, Column, packing->columns->len - 1);
 }
@@ -114,7 +117,8 @@ static char *packing_text(const Packing *packing)
     const OvSyntax *syntax = packing->plan->loop->facts->syntax;
     const char *indent = packing->indent;
     g_autofree char *bound = ov_span_phrase(bounds->bound->span);
-    g_autofree char *index = ov_unused_name(syntax, "element");
+    g_autofree char *index = packing->has_accessors ? g_strdup(bounds->counter->name)
+                                                    : ov_unused_name(syntax, "element");
     bool is_simple = bounds->bound->kind != OV_NODE_BINARY && !bounds->bound->in_macro;
     const char *open = is_simple ? "" : "(";
     const char *close = is_simple ? "" : ")";
@@ -129,8 +133,9 @@ static char *packing_text(const Packing *packing)
                            packing->plan->first, index, open, bound, close, index);
     for (guint i = 0; i < packing->columns->len; i++) {
         const Column *column = &g_array_index(packing->columns, Column, i);
-        g_string_append_printf(text, "%s%s%s[%s] = %s[%s]%s;\n", indent, packing->step,
-                               column->name, index, packing->array, index, column->path);
+        g_autofree char *field = g_strdup_printf("%s[%s]%s", packing->array, index, column->path);
+        g_string_append_printf(text, "%s%s%s[%s] = %s;\n", indent, packing->step, column->name,
+                               index, column->accessor ? column->accessor : field);
     }
     g_string_append_printf(text, "%s}", indent);
     return g_string_free(text, FALSE);
@@ -169,16 +174,19 @@ OvPatch *ov_pack_patch(const OvLoopFacts *loop, const OvStruct *record, OvRefusa
     }
     const OvNode *nest = plan.nest->node;
     const OvFile *file = nest->span.file;
-    g_autofree char *array = ov_span_phrase(plan.array->span);
-    g_auto(
-        Packing) packing = {.plan = &plan,
-                       .patch = ov_patch_new("pack(%s)@%ld", record->name, ov_node_line(nest)),
-                       .columns = g_array_new(FALSE, FALSE, sizeof(Column)),
-                       .array = plan.array->in_parentheses ? g_strdup_printf("(%s)", array)
-                                                           : g_strdup(array),
-                       .count = ov_unused_name(loop->facts->syntax, "packed_length"),
-                       .indent = ov_indent_at(file, nest->span.begin),
-                       .step = ov_indent_step(file, nest->span.begin)};
+    /* Inside a macro it has no text, and is only named in the assumptions. */
+    g_autofree char *array = plan.array->parent->in_macro && plan.array->symbol
+                                 ? g_strdup(plan.array->symbol->name)
+                                 : ov_span_phrase(plan.array->span);
+    g_auto(Packing) packing = {
+        .plan = &plan,
+        .patch = ov_patch_new("pack(%s)@%ld", *record->name ? record->name : "struct",
+                              ov_node_line(nest)),
+        .columns = g_array_new(FALSE, FALSE, sizeof(Column)),
+        .array = plan.array->in_parentheses ? g_strdup_printf("(%s)", array) : g_strdup(array),
+        .count = ov_unused_name(loop->facts->syntax, "packed_length"),
+        .indent = ov_indent_at(file, nest->span.begin),
+        .step = ov_indent_step(file, nest->span.begin)};
     g_array_set_clear_func(packing.columns, clear_column);
     bool is_c = false;
     ov_file_languages(loop->facts->syntax, file, &is_c, &packing.is_cxx);

@@ -2,6 +2,7 @@
 
 #include "source/facts/accesses.h"
 #include "source/facts/calls.h"
+#include "source/patch/layout/accessors.h"
 #include "source/patch/layout/nest.h"
 #include "source/patch/loops/checks.h"
 #include "source/patch/uses.h"
@@ -49,7 +50,7 @@ static const OvNode *number_read(const OvNode *element)
     bool is_number = ov_type_is_number(type) && !type->is_volatile &&
                      node->kind == OV_NODE_MEMBER && !node->symbol->is_bit_field &&
                      !g_str_has_suffix(type->spelling, "bool") && !node->symbol->type->element;
-    return is_number && is_value && !node->in_macro && parent->op != OV_OP_COMMA &&
+    return is_number && is_value && parent->op != OV_OP_COMMA &&
                    !ov_node_enclosing(node, OV_NODE_LAMBDA)
                ? node
                : NULL;
@@ -81,7 +82,13 @@ static bool is_changed_in(const OvLoopFacts *nest, const OvStruct *record, const
 static const OvNode *unchanged_read(const OvPackPlan *plan, const OvNode *element)
 {
     const OvNode *read = number_read(element);
-    return read && !is_changed_in(plan->nest, plan->record, ov_pack_outermost(plan, read)->symbol)
+    bool has_own_text =
+        read &&
+        (read->in_macro ? element->kind == OV_NODE_SUBSCRIPT &&
+                              ov_is_accessor_use(plan->loop->facts->syntax, read, plan->nest->node)
+                        : !element->in_macro || element->kind != OV_NODE_SUBSCRIPT);
+    return has_own_text &&
+                   !is_changed_in(plan->nest, plan->record, ov_pack_outermost(plan, read)->symbol)
                ? read
                : NULL;
 }
@@ -117,18 +124,18 @@ static void find_reads(OvPackPlan *plan)
     g_ptr_array_set_size(plan->aliases, 0);
     OV_EACH_NODE (node, body) {
         if (node->kind != OV_NODE_SUBSCRIPT || node->type->record != plan->record ||
-            node->in_macro || node->children[1]->kind != OV_NODE_NAME ||
-            node->children[1]->symbol != counter ||
+            node->children[1]->kind != OV_NODE_NAME || node->children[1]->symbol != counter ||
             (plan->reads->len > 0 && !ov_nodes_equal(plan->array, node->children[0]))) {
             continue;
         }
-        plan->array = node->children[0];
+        /* Of equal arrays, keep one whose text is its own. */
+        plan->array = plan->reads->len > 0 && node->in_macro ? plan->array : node->children[0];
         const OvNode *parent =
             node->parent->op == OV_OP_ADDRESS ? node->parent->parent : node->parent;
         const OvNode *read = unchanged_read(plan, node);
         if (read) {
             g_ptr_array_add(plan->reads, (gpointer)read);
-        } else if (parent->kind == OV_NODE_VARIABLE &&
+        } else if (!node->in_macro && parent->kind == OV_NODE_VARIABLE &&
                    parent->parent->kind == OV_NODE_DECLARATIONS &&
                    (ov_type_referred(parent->type)->record == plan->record ||
                     parent->type->kind == OV_TYPE_POINTER) &&

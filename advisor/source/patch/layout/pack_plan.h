@@ -10,7 +10,7 @@ typedef struct {
     const OvNode *array; /* as the loop names it */
     guint place;         /* the end of the line after which the copy is made */
     long first;          /* the lowest index; the loop's bound ends them */
-    GPtrArray *reads;    /* OvNode: a[j].pos.x, or q.pos.x after `const P &q = a[j]` */
+    GPtrArray *reads;    /* OvNode: a[j].pos.x, a macro for it, or q.pos.x after `P &q = a[j]` */
     GPtrArray *aliases;  /* OvNode: declarations of such a q, which nothing needs any more */
     bool may_overlap;    /* the nest writes through pointers of other types */
     bool may_read_more;  /* the nest itself may pass some of the elements by */

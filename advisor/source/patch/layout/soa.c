@@ -122,7 +122,7 @@ static void choose_names(OvSoa *soa)
     soa->macro_prefix = ov_soa_format(soa, "%s", upper);
     soa->block = "block";
     while (ov_span_find(definition->span, soa->block, NULL) ||
-           ov_macro_find(soa->facts->syntax, soa->block, NULL)) {
+           ov_is_macro(soa->facts->syntax, soa->block)) {
         soa->block = ov_soa_format(soa, "%s_", soa->block);
     }
     g_autoptr(GString) scope = g_string_new(soa->record->definition->type->spelling);

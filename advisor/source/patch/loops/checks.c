@@ -115,7 +115,7 @@ static bool check_variables(const OvRequest *request, const OvDirective *directi
         bool is_variable =
             ov_directive_listing(directive, "private firstprivate lastprivate shared reduction",
                                  *word) == clause;
-        if (**word && is_variable && ov_macro_find(request->facts->syntax, *word, NULL)) {
+        if (**word && is_variable && ov_is_macro(request->facts->syntax, *word)) {
             return ov_refuse(request->refusal, clause->span, "the %s clause lists the macro %s",
                              clause->name, *word);
         }

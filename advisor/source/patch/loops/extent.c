@@ -271,9 +271,12 @@ static bool means_the_same_at(const OvSourceFacts *facts, const OvNode *size, co
     OV_EACH_NODE (node, size) {
         const OvNode *definition = node->symbol ? node->symbol->definition : NULL;
         g_autofree char *text = ov_span_phrase(node->span);
-        OvSpan macro;
-        if (node->in_macro && ov_macro_find(facts->syntax, text, &macro) && !is_before(macro, at)) {
-            return false;
+        g_autoptr(
+            GArray) macros = node->in_macro ? ov_macro_definitions(facts->syntax, text) : NULL;
+        for (guint i = 0; macros && i < macros->len; i++) {
+            if (!is_before(g_array_index(macros, OvSpan, i), at)) {
+                return false;
+            }
         }
         if (!definition) {
             continue;

@@ -256,7 +256,7 @@ char *ov_fresh_name(const OvRequest *request, const OvNode *statement, const cha
                                  : g_strdup_printf("%s%s%s%d", stem, joint, suffix, number);
         if (!ov_words_contain(taken, name) &&
             !ov_span_names(ov_file_span(statement->span.file), name) &&
-            !ov_macro_find(request->facts->syntax, name, NULL)) {
+            !ov_is_macro(request->facts->syntax, name)) {
             return name;
         }
         g_free(name);
