@@ -6,6 +6,7 @@
 /* Page faults cost a few microseconds each in a virtual machine, and system time is sampled too
  * coarsely to show a few percent. */
 static const double MANY_FAULTS_PER_S = 10000;
+static const double SOME_FAULTS_PER_S = 500; /* with fewer, system time has another cause */
 static const double MUCH_SYSTEM_SHARE = 0.1;
 static const long LARGE_MEMORY_KIB = 32L << 10;
 static const double HOT_PERCENT = 30;
@@ -13,7 +14,8 @@ static const double HOT_PERCENT = 30;
 static bool faults_a_lot(const OvRun *run)
 {
     return (double)run->page_faults > MANY_FAULTS_PER_S * run->seconds ||
-           run->system_seconds > MUCH_SYSTEM_SHARE * run->seconds;
+           ((double)run->page_faults > SOME_FAULTS_PER_S * run->seconds &&
+            run->system_seconds > MUCH_SYSTEM_SHARE * run->seconds);
 }
 
 static bool has_hot_scalar_loop(const OvStudy *study)

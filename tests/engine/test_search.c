@@ -97,6 +97,12 @@ static void allocator_settings_follow_page_faults(void **state)
         Simulation) faulting = simulate((Scenario){QUIET, .page_faults = 145000, .effects = effects});
     assert_null(first_trial_with(calm, "+keep-heap"));
     assert_string_equal(label(faulting->winners.recommended), "gcc -O2 +keep-heap");
+
+    OvTweakSet keep_heap = ov_catalog_set(calm->catalog, "keep-heap");
+    OvRun in_the_kernel = {.seconds = 1, .system_seconds = 0.5, .page_faults = 200};
+    assert_false(ov_tweaks_worth_trying(calm->contest, keep_heap, (OvChoice){0}, &in_the_kernel));
+    in_the_kernel.page_faults = 2000;
+    assert_true(ov_tweaks_worth_trying(calm->contest, keep_heap, (OvChoice){0}, &in_the_kernel));
 }
 
 static void of_equally_fast_counts_the_smallest_wins(void **state)
