@@ -55,7 +55,10 @@ double ov_least_proof_s(const OvContest *contest, const OvContender *leader, dou
 {
     double gain = seeming_gain(contest, leader);
     if (gain >= fmax(OBVIOUS_GAIN, OBVIOUS_NOISES * contest->noise)) {
-        return OV_PROOF_MARGIN * shortest_proof_s(contest, leader, other_s);
+        /* The search may end late, and one run too few would leave the proof to chance. */
+        double sturdy_s = OV_PROOF_MARGIN * ov_sturdy_proof_s(contest->baseline->trial->seconds,
+                                                              leader->trial->seconds);
+        return OV_PROOF_MARGIN * fmax(sturdy_s, shortest_proof_s(contest, leader, other_s));
     }
     double rounds = fmin(FEWEST_ROUNDS, OV_MIN_ROUNDS + 2 * pow(3 * contest->noise / gain, 2));
     return OV_PROOF_MARGIN * rounds * round_seconds(contest, leader, other_s);

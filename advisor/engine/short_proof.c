@@ -23,6 +23,11 @@ static Runs fewest_with(int baseline_runs)
     return (Runs){baseline_runs, (int)ov_least_unpaired_runs(baseline_runs)};
 }
 
+static bool is_sturdy(Runs runs)
+{
+    return ov_unpaired_survives_outlier(runs.baseline, runs.finalist);
+}
+
 static Runs cheapest(double baseline_s, double finalist_s)
 {
     Runs best = fewest_with(FEWEST_BASELINE_RUNS);
@@ -40,18 +45,37 @@ double ov_short_proof_s(double baseline_s, double finalist_s)
     return seconds_of(cheapest(baseline_s, finalist_s), baseline_s, finalist_s);
 }
 
+double ov_sturdy_proof_s(double baseline_s, double finalist_s)
+{
+    double least_s = INFINITY;
+    for (int count = FEWEST_BASELINE_RUNS; count < OV_MIN_ROUNDS; count++) {
+        Runs runs = fewest_with(count);
+        while (!is_sturdy(runs)) {
+            runs.finalist++;
+        }
+        least_s = fmin(least_s, seconds_of(runs, baseline_s, finalist_s));
+    }
+    return least_s;
+}
+
 static double variance_of(Runs runs)
 {
     return 1.0 / runs.baseline + 1.0 / runs.finalist;
 }
 
-static Runs most_precise(double baseline_s, double finalist_s, double time_s)
+static bool is_better(Runs runs, Runs other)
+{
+    return is_sturdy(runs) != is_sturdy(other) ? is_sturdy(runs)
+                                               : variance_of(runs) < variance_of(other);
+}
+
+static Runs best_within(double baseline_s, double finalist_s, double time_s)
 {
     Runs best = cheapest(baseline_s, finalist_s);
     for (int count = FEWEST_BASELINE_RUNS; count <= OV_MOST_UNPAIRED_BASELINE_RUNS; count++) {
         Runs runs = {count,
                      (int)fmin(MOST_FINALIST_RUNS, (time_s - count * baseline_s) / finalist_s)};
-        if (runs.finalist >= fewest_with(count).finalist && variance_of(runs) < variance_of(best)) {
+        if (runs.finalist >= fewest_with(count).finalist && is_better(runs, best)) {
             best = runs;
         }
     }
@@ -101,8 +125,8 @@ static bool run_shuffled(OvContest *contest, OvContender *finalist, Runs planned
 bool ov_prove_shortly(OvContest *contest, OvContender *finalist, GError **error)
 {
     long first_round = contest->rounds;
-    Runs runs = most_precise(contest->baseline->trial->seconds, finalist->trial->seconds,
-                             ov_contest_time_left_s(contest) / OV_PROOF_MARGIN);
+    Runs runs = best_within(contest->baseline->trial->seconds, finalist->trial->seconds,
+                            ov_contest_time_left_s(contest) / OV_PROOF_MARGIN);
     bool finished = run_shuffled(contest, finalist, runs, error);
     if (ov_contender_is_sound(contest->baseline)) {
         g_autoptr(GArray) before = ov_contender_seconds(contest->baseline, first_round);

@@ -136,6 +136,12 @@ size_t ov_least_unpaired_runs(size_t count)
     return other_count;
 }
 
+bool ov_unpaired_survives_outlier(size_t reference_count, size_t own_count)
+{
+    return own_count >= ov_least_unpaired_runs(reference_count) &&
+           ratios_outside(reference_count, own_count) >= reference_count;
+}
+
 OvSpeedup *ov_speedup_unpaired(const double *reference_s, size_t reference_count,
                                const double *own_s, size_t own_count)
 {

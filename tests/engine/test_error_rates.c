@@ -119,7 +119,7 @@ static void a_short_budget_still_reaches_a_large_gain(void **state)
 {
     assert_reached_in_a_hurry(
         (Effect[]){{"-ffast-math", "-march=native", 2.5}, {"clang", .speedup = 1.2}, {NULL}}, 3,
-        0.9);
+        0.95);
 }
 
 static void and_most_of_a_modest_one(void **state)

@@ -70,6 +70,19 @@ static void fewer_than_forty_orders_give_no_interval(void **state)
     assert_null(ov_speedup_unpaired(seconds, 0, seconds, 7));
 }
 
+static void enough_unpaired_runs_survive_an_outlier(void **state)
+{
+    const double reference_s[] = {2, 2, 2, 2, 2, 2};
+    const double own_s[] = {100, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1};
+    for (size_t count = 2; count <= G_N_ELEMENTS(reference_s); count++) {
+        for (size_t own = 1; own <= G_N_ELEMENTS(own_s); own++) {
+            g_autoptr(OvSpeedup) speedup = ov_speedup_unpaired(reference_s, count, own_s, own);
+            assert_int_equal(ov_unpaired_survives_outlier(count, own), speedup && speedup->low > 1);
+        }
+    }
+    assert_true(ov_unpaired_survives_outlier(4, 8));
+}
+
 static void a_random_order_covers_the_truth_under_any_drift(void **state)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(5);
@@ -130,6 +143,7 @@ int main(void)
         cmocka_unit_test(the_interval_covers_the_truth),
         cmocka_unit_test(the_unpaired_interval_has_the_tabulated_ranks),
         cmocka_unit_test(fewer_than_forty_orders_give_no_interval),
+        cmocka_unit_test(enough_unpaired_runs_survive_an_outlier),
         cmocka_unit_test(a_random_order_covers_the_truth_under_any_drift),
         cmocka_unit_test(the_best_of_eight_equals_is_seldom_faster),
         cmocka_unit_test(noise_is_estimated_past_outliers),
