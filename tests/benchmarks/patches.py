@@ -41,7 +41,7 @@ def measure(ovadvise: str, budget: str, rewrite: Path, scratch: Path) -> None:
         cwd=own, check=True, capture_output=True).stdout)
     advice = study["recommendation"]
     if advice["variant"]["patch"]:
-        subprocess.run([*tool, "apply"], check=True, stdout=subprocess.DEVNULL)
+        subprocess.run([*tool, "apply"], cwd=own, check=True, stdout=subprocess.DEVNULL)
     shell(advice["build_command"], own)
     builds = [advice["build_command"]] + [
         f"{used['compiler']} {REWRITE_FLAGS} {rewrite.name} -o {rewrite.stem} -lm"
