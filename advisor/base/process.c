@@ -17,7 +17,7 @@
 /* It is read into memory. */
 static const long MOST_CAPTURED_BYTES = 128L << 20;
 
-static const int STOP_LAG_MS = 100;
+static const int STOP_LAG_MS = 500;
 
 struct OvProcess {
     OvHost *host;
@@ -132,6 +132,14 @@ int ov_process_done_fd(const OvProcess *process)
     return process->socket;
 }
 
+/* A script or a launcher that outlives its child tells of the signal by its exit code. */
+static bool was_stopped(const OvExit *ending)
+{
+    const int shell_offset = 128;
+    int signal = ending->code > shell_offset ? ending->code - shell_offset : ending->signal;
+    return !ending->timed_out && (signal == SIGTERM || signal == SIGKILL);
+}
+
 bool ov_process_wait(OvProcess *process, OvExit *ending, GError **error)
 {
     struct pollfd watched[] = {{ov_host_stop_fd(process->host), POLLIN, 0},
@@ -145,9 +153,7 @@ bool ov_process_wait(OvProcess *process, OvExit *ending, GError **error)
     bool has_ending = recv(process->socket, ending, sizeof *ending, 0) == sizeof *ending;
     /* Slurm and systemd stop a job's processes one by one. To be ended just before us is no crash.
      */
-    bool was_ended = !has_ending || (!ending->timed_out &&
-                                     (ending->signal == SIGTERM || ending->signal == SIGKILL));
-    if (was_ended && poll(&watched[0], 1, STOP_LAG_MS) > 0) {
+    if ((!has_ending || was_stopped(ending)) && poll(&watched[0], 1, STOP_LAG_MS) > 0) {
         return ov_fail(error, OV_ERROR_INTERRUPTED, "interrupted");
     }
     if (!has_ending) {

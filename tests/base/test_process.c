@@ -84,6 +84,28 @@ static void a_stop_signal_ends_the_program(void **state)
     assert_gone("pid");
 }
 
+static void *stop_just_after_the_program(void *unused)
+{
+    while (!g_file_test("ended", G_FILE_TEST_EXISTS)) {
+        g_usleep(1000);
+    }
+    g_usleep(30000);
+    kill(getpid(), SIGTERM);
+    return NULL;
+}
+
+static void a_script_whose_child_is_stopped_just_before_us_has_not_crashed(void **state)
+{
+    Fixture *fixture = *state;
+    GThread *scheduler = g_thread_new(NULL, stop_just_after_the_program, NULL);
+    OvExit ending;
+    g_autoptr(GError) error = NULL;
+    OvCommand command = {.argv = OV_WORDS("sh", "-c", "sh -c ': >ended; kill $$'; exit")};
+    ov_process_run(fixture->host, &command, &ending, &error);
+    g_thread_join(scheduler);
+    assert_true(g_error_matches(error, OV_ERROR, OV_ERROR_INTERRUPTED));
+}
+
 static void passes_directory_environment_and_input(void **state)
 {
     Fixture *fixture = *state;
@@ -152,6 +174,7 @@ int main(void)
         fixture_test(stops_a_flood_on_either_stream),
         fixture_test(a_program_is_the_first_to_go_when_memory_ends),
         fixture_test(a_stop_signal_ends_the_program),
+        fixture_test(a_script_whose_child_is_stopped_just_before_us_has_not_crashed),
         fixture_test(passes_directory_environment_and_input),
         fixture_test(passes_no_other_descriptor),
         fixture_test(names_a_program_that_cannot_start),
