@@ -29,7 +29,7 @@ OvSpeedup *ov_speedup_unpaired(const double *reference_s, size_t reference_count
 /* How many runs of the other variant that takes, beside `count` of one; `count` is at least 1. */
 size_t ov_least_unpaired_runs(size_t count);
 
-/* Whether the lower end of the interval below stands if one of the own runs takes for ever. */
+/* Whether the lower end of that interval stands if one of the own runs takes for ever. */
 bool ov_unpaired_survives_outlier(size_t reference_count, size_t own_count);
 
 /* The relative spread of one run, from the steps between consecutive runs of a variant. */

@@ -120,7 +120,7 @@ GArray *ov_macro_definitions(const OvSyntax *syntax, const char *name)
             OvSpan line = g_array_index(lines, OvSpan, j);
             OvSpan word = ov_preprocessor_word(line);
             if (ov_token_is(word, "define") && ov_token_is(ov_token_after(word), name)) {
-                OvSpan definition = {file, word.end, line.end};
+                OvSpan definition = {file, ov_token_after(word).end, line.end};
                 g_array_append_val(definitions, definition);
             }
         }

@@ -41,7 +41,7 @@ GArray *ov_preprocessor_lines(OvSpan span);
 /* The word after such a line's #. */
 OvSpan ov_preprocessor_word(OvSpan line);
 
-/* An OvSpan for what follows each #define of this name in the program, inactive ones too. */
+/* An OvSpan for what follows the name in each #define of it in the program, inactive ones too. */
 GArray *ov_macro_definitions(const OvSyntax *syntax, const char *name);
 bool ov_is_macro(const OvSyntax *syntax, const char *name);
 

@@ -22,23 +22,19 @@ static bool is_only_a_path(const OvSyntax *syntax, OvSpan text)
     return depth == 0;
 }
 
-static OvSpan after_first_word(OvSpan text)
-{
-    return (OvSpan){text.file, ov_token_at(text.file, text.begin).end, text.end};
-}
-
 bool ov_is_accessor_use(const OvSyntax *syntax, const OvNode *node, const OvNode *nest)
 {
     if (!node->in_macro || node->parent->in_macro) {
         return false;
     }
-    g_autofree char *name = ov_span_text(ov_token_at(node->span.file, node->span.begin));
+    OvSpan first = ov_token_at(node->span.file, node->span.begin);
+    OvSpan arguments = {first.file, first.end, node->span.end};
+    g_autofree char *name = ov_span_text(first);
     g_autoptr(GArray) definitions = ov_macro_definitions(syntax, name);
-    bool is_accessor = definitions->len > 0 && is_only_a_path(syntax, after_first_word(node->span));
+    bool is_accessor = definitions->len > 0 && is_only_a_path(syntax, arguments);
     for (guint i = 0; is_accessor && i < definitions->len; i++) {
         OvSpan definition = g_array_index(definitions, OvSpan, i);
-        is_accessor = !ov_span_holds(nest->span, definition) &&
-                      is_only_a_path(syntax, after_first_word(definition));
+        is_accessor = !ov_span_holds(nest->span, definition) && is_only_a_path(syntax, definition);
     }
     return is_accessor;
 }

@@ -18,7 +18,6 @@ static bool passes_arguments_on(const OvSyntax *syntax, OvSpan text, const char 
             GArray) definitions = ov_token_is_name(token) ? ov_macro_definitions(syntax, word) : NULL;
         for (guint i = 0; definitions && i < definitions->len; i++) {
             OvSpan body = g_array_index(definitions, OvSpan, i);
-            body.begin = ov_token_at(body.file, body.begin).end;
             if (depth > DEEPEST_MACRO || ov_span_find(body, "# [ .", NULL) ||
                 ov_span_find(body, name, NULL) ||
                 !passes_arguments_on(syntax, body, name, depth + 1)) {
