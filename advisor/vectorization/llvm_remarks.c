@@ -160,11 +160,14 @@ static void assign_overlap_tests(const Reader *reader, guint first)
 static size_t read_first(Reader *reader, const char *bytes, size_t size)
 {
     static const char END[] = "\n...\n";
-    const char *end = memmem(bytes, MIN(size, LONGEST_REMARK_BYTES), END, strlen(END));
+    const char *end = memmem(bytes, size, END, strlen(END));
     if (!end) {
         return 0;
     }
     size_t length = end + strlen(END) - bytes;
+    if (length > LONGEST_REMARK_BYTES) {
+        return length;
+    }
     LLVMRemarkParserRef parser = LLVMRemarkParserCreateYAML(bytes, length);
     LLVMRemarkEntryRef entry = LLVMRemarkParserGetNext(parser);
     if (entry) {

@@ -87,18 +87,28 @@ static void joins_llvms_complaints_to_their_loop(void **state)
     assert_true(done->is_scalable && done->checks_overlap);
 }
 
+/* How many are read of two records with a long piece of repeated lines between them. */
+static guint remarks_around(const char *line)
+{
+    g_autoptr(GString) record = g_string_new(RECORD);
+    for (int i = 0; i < 500000; i++) {
+        g_string_append(record, line);
+    }
+    g_string_append(record, "...\n");
+    g_string_append(record, RECORD);
+    g_autoptr(GPtrArray) remarks = ov_remarks_new();
+    ov_llvm_remarks_read(record->str, record->len, remarks);
+    return remarks->len;
+}
+
 static void keeps_llvms_remarks_before_a_fault(void **state)
 {
-    for (char **fault = OV_WORDS("...\n", "... \n"); *fault; fault++) {
-        g_autoptr(GString) record = g_string_new(RECORD);
-        for (int i = 0; i < 500000; i++) {
-            g_string_append(record, *fault);
-        }
-        g_string_append(record, RECORD);
-        g_autoptr(GPtrArray) remarks = ov_remarks_new();
-        ov_llvm_remarks_read(record->str, record->len, remarks);
-        assert_int_equal(remarks->len, 2);
-    }
+    assert_int_equal(remarks_around("...\n"), 2);
+}
+
+static void leaves_out_a_huge_remark_alone(void **state)
+{
+    assert_int_equal(remarks_around("... \n"), 4);
 }
 
 static char *damaged(GRand *random, const char *text)
@@ -142,6 +152,7 @@ int main(void)
         cmocka_unit_test(keeps_the_failure_of_gccs_first_mode),
         cmocka_unit_test(joins_llvms_complaints_to_their_loop),
         cmocka_unit_test(keeps_llvms_remarks_before_a_fault),
+        cmocka_unit_test(leaves_out_a_huge_remark_alone),
         cmocka_unit_test(survives_damaged_remarks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
