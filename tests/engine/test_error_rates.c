@@ -18,28 +18,36 @@ static Scenario noisy(int seed, const Effect *effects)
         .seed = seed, .run_s = 0.5, .noise = 0.08, .disturbed = true, .effects = effects};
 }
 
-static void identical_builds_are_seldom_called_faster(void **state)
+static void assert_few_false_claims(const char *title, Scenario (*scenario_of)(int seed))
 {
     int claims = 0;
     for (int seed = 0; seed < study_count(); seed++) {
-        g_autoptr(Simulation) simulation = simulate(noisy(seed, NULL));
+        g_autoptr(Simulation) simulation = simulate(scenario_of(seed));
         claims += simulation->winners.recommended != NULL;
         assert_between(simulation->clock_s, 1, 123);
     }
-    print_message("false claims: %d of %d\n", claims, study_count());
+    print_message("false claims %s: %d of %d\n", title, claims, study_count());
     assert_between(claims, 0, 0.02 * study_count());
+}
+
+static Scenario all_alike(int seed)
+{
+    return noisy(seed, NULL);
+}
+
+static void identical_builds_are_seldom_called_faster(void **state)
+{
+    assert_few_false_claims("under drift", all_alike);
+}
+
+static Scenario at_two_speeds(int seed)
+{
+    return (Scenario){.seed = seed, .run_s = 0.5, .noise = 0.08, .slow_share = 0.4};
 }
 
 static void nor_where_runs_have_two_speeds(void **state)
 {
-    int claims = 0;
-    for (int seed = 0; seed < study_count(); seed++) {
-        g_autoptr(Simulation) simulation =
-            simulate((Scenario){.seed = seed, .run_s = 0.5, .noise = 0.08, .slow_share = 0.4});
-        claims += simulation->winners.recommended != NULL;
-    }
-    print_message("false claims at two speeds: %d of %d\n", claims, study_count());
-    assert_between(claims, 0, 0.02 * study_count());
+    assert_few_false_claims("at two speeds", at_two_speeds);
 }
 
 static void assert_found_and_covered(const Effect *effects, double least_share)
@@ -81,15 +89,14 @@ static Scenario hurried(int seed, const Effect *effects, double best_speedup)
     return scenario;
 }
 
+static Scenario all_alike_in_a_hurry(int seed)
+{
+    return hurried(seed, NULL, 1 + seed % 3);
+}
+
 static void a_short_budget_adds_no_false_claims(void **state)
 {
-    int claims = 0;
-    for (int seed = 0; seed < study_count(); seed++) {
-        g_autoptr(Simulation) simulation = simulate(hurried(seed, NULL, 1 + seed % 3));
-        claims += simulation->winners.recommended != NULL;
-    }
-    print_message("false claims in a hurry: %d of %d\n", claims, study_count());
-    assert_between(claims, 0, 0.02 * study_count());
+    assert_few_false_claims("in a hurry", all_alike_in_a_hurry);
 }
 
 static void assert_reached_in_a_hurry(const Effect *effects, double best_speedup,
