@@ -1,7 +1,8 @@
 #!/bin/sh
 # Usage: store_schema.sh OVADVISE
 # Makes a study of each kind, and keeps the knowledge base as stored/schemaN.sql. Run it once for
-# each schema version, before its release, on a quiet machine.
+# each schema version, before its release, on a quiet machine. It needs Open MPI, and what
+# slurm/cluster.sh needs.
 set -eu
 ovadvise=$(realpath "$1")
 here=$(realpath "$(dirname "$0")")
@@ -34,6 +35,17 @@ cat >../table.txt <<'END'
 | gomp_barrier_wait_end | libgomp.so.1 | 30 | 6 | 7 |
 END
 study import ../compared.json ../table.txt
+study advise sum.c --compiler gcc --expect-exit 3 2>/dev/null || [ $? = 1 ]
+"$here/../slurm/cluster.sh" "$ovadvise" profile sum.c --slurm --quiet >/dev/null
+
+mkdir "$work/project"
+cd "$work/project"
+cp "$here/../programs/atomic_histogram.c" app.c
+printf 'CFLAGS = -O2 -fopenmp\napp: app.c; $(CC) $(CFLAGS) app.c -o app -lm\n' >Makefile
+study advise --build make --run ./app --compiler gcc --budget 40s
+cp "$here/../programs/ranks_planted.c" ranks.c
+export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+"$ovadvise" profile ranks.c --launcher 'mpirun -np 2' --threads 1 --quiet -- 50 600 0 >/dev/null
 
 version=$(sqlite3 "$OVADVISE_DB" "PRAGMA user_version")
 {
