@@ -17,6 +17,10 @@ static const double CHEAP_S = 15;
 /* One run of each, as long as time is left, to learn what a round takes. */
 static bool warm_up(OvContest *contest, GError **error)
 {
+    /* Until the baseline's second run, a result with the label of a timing is not compared. */
+    if (contest->baseline->timings->len < 2) {
+        return true;
+    }
     g_autoptr(GPtrArray) runners = ov_contest_runners(contest);
     for (guint i = 1; i < runners->len && ov_contest_time_left_s(contest) > 0; i++) {
         g_autoptr(GPtrArray) alone = ov_contender_alone(runners->pdata[i]);

@@ -130,6 +130,11 @@ void ov_section_hot_functions(OvPage *page, const OvStudy *study)
     }
 }
 
+static const char *gap_caveat(const OvStudy *study)
+{
+    return study->state == OV_STATE_OUT_OF_TIME ? "; not every variant ran" : "";
+}
+
 char *ov_comparison_headline(const OvStudy *study)
 {
     const OvTrial *best = ov_fastest_trial(study);
@@ -137,13 +142,14 @@ char *ov_comparison_headline(const OvStudy *study)
     g_autofree char *speedup =
         ov_trial_is_baseline(study, best) ? NULL : ov_figure_speedup(best->speedup, "");
     if (speedup && ov_speedup_is_clear(best->speedup)) {
-        return g_strdup_printf("Fastest is %s: %s s, %s against %s%s", best->label, seconds,
-                               speedup, study->baseline->label, ov_trial_caveat(best));
+        return g_strdup_printf("Fastest is %s: %s s, %s against %s%s%s", best->label, seconds,
+                               speedup, study->baseline->label, ov_trial_caveat(best),
+                               gap_caveat(study));
     }
     return g_strdup_printf(
-        "%s: %s s, with %s%s",
+        "%s: %s s, with %s%s%s",
         ov_comparison_is_spread(study) ? "Best against its own baseline" : "Shortest time", seconds,
-        best->label, speedup ? "; not shown to be faster than the first" : "");
+        best->label, speedup ? "; not shown to be faster than the first" : "", gap_caveat(study));
 }
 
 /* By time, never by shares of it: the version that waits least may still be the slowest. */

@@ -47,6 +47,19 @@ static void a_wrong_result_with_the_label_of_a_timing_is_caught(void **state)
     assert_string_equal(text_at(result.json, "recommendation.verdict"), "no_gain");
 }
 
+static void a_comparison_judges_nothing_by_one_run_of_the_first(void **state)
+{
+    write_program("printf(\"time %.9f\\n\", 0.123456789 + is_quick * 0.01);"
+                  "sleep(is_quick ? 0 : 2);");
+    g_auto(
+        Result) result = ovadvise(*state, "compare", "main.c", BRIEFLY, "--budget", "4s", "--flag-set",
+                             "-O2", "--flag-set", "-O2 -DQUICK");
+    assert_string_equal(text_at(result.json, "state"), "out_of_time");
+    assert_int_equal(number_at(result.json, "trials.1.runs"), 0);
+    g_auto(Result) text = ovadvise(*state, "report");
+    assert_contains(text.out, "with gcc -O2; not every variant ran");
+}
+
 static void a_program_that_refuses_the_profiler_is_still_searched(void **state)
 {
     write_file("main.c", "#include <stdio.h>\n"
@@ -69,6 +82,7 @@ int main(void)
         fixture_test(a_timing_without_a_label_is_no_difference),
         fixture_test(a_word_that_varies_by_itself_is_no_difference),
         fixture_test(a_wrong_result_with_the_label_of_a_timing_is_caught),
+        fixture_test(a_comparison_judges_nothing_by_one_run_of_the_first),
         fixture_test(a_program_that_refuses_the_profiler_is_still_searched),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
