@@ -41,7 +41,10 @@ study advise sum.c --compiler gcc --expect-exit 3 2>/dev/null || [ $? = 1 ]
 mkdir "$work/project"
 cd "$work/project"
 cp "$here/../programs/atomic_histogram.c" app.c
-printf 'CFLAGS = -O2 -fopenmp\napp: app.c; $(CC) $(CFLAGS) app.c -o app -lm\n' >Makefile
+cat >Makefile <<'END'
+CFLAGS = -O2 -fopenmp
+app: app.c; $(CC) $(CFLAGS) app.c -o app -lm
+END
 study advise --build make --run ./app --compiler gcc --budget 40s
 cp "$here/../programs/ranks_planted.c" ranks.c
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
